@@ -1,0 +1,63 @@
+package app
+
+import (
+	"io"
+	"iter"
+	"log/slog"
+	"time"
+)
+
+// Env is what an app gets from its host.
+type Env struct {
+	Stream, Label string
+	// Instance is this copy's number, from 0, among the app's Instances.
+	Instance, Instances int
+	// Once asks a source to end when it has nothing more, instead of waiting.
+	Once bool
+	Log  *slog.Logger
+	// Stdin and Stdout are the run's own. Streams share Stdout, so write whole lines in one call.
+	Stdin  io.Reader
+	Stdout io.Writer
+	// Dir is the path of a private directory that lasts across restarts. An app that needs it creates it,
+	// and leaves it empty when it holds nothing back.
+	Dir string
+
+	// Positions are a source's last committed positions, by key.
+	Positions map[string][]byte
+	// Interrupted tells a source that the run before this one stopped short of its end.
+	Interrupted bool
+	// Refusal tells a source why no records can be taken in just now, such as a full quota, or returns nil.
+	// It is cheap, and any goroutine may call it.
+	Refusal func() error
+
+	// State is a processor's own, unless it is [Stateless].
+	State State
+
+	// Fresh tells a [Preparer] that the run starts from the beginning and does not continue an earlier one.
+	Fresh bool
+	// IsInput tells a sink whether its own stream reads the file at location, a local path or a URL.
+	IsInput func(location string) bool
+	// Send copies records to a named destination, in the commit of the current batch.
+	// Only Write of a sink declared with [Routes] may call it. It fails only if the name is not allowed.
+	Send func(destination string, records ...Record) error
+}
+
+// State is keyed values and timers. Changes commit together with the input that caused them.
+// Only Process, Wake and End may use it.
+type State interface {
+	// Get returns nil for a key that has no value. The caller must not change the value.
+	Get(key string) ([]byte, error)
+	// Put keeps a copy of value.
+	Put(key string, value []byte)
+	Delete(key string)
+	// Scan yields the entries whose key starts with prefix, in key order.
+	Scan(prefix string) iter.Seq2[Entry, error]
+	// SetTimer has [Waker.Wake] called at a time, replacing the key's earlier timer. The zero time clears it.
+	SetTimer(key string, at time.Time)
+}
+
+// An Entry is one key of a [State].
+type Entry struct {
+	Key   string
+	Value []byte
+}
