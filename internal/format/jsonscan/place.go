@@ -10,9 +10,9 @@ type place struct {
 	keys    map[string]*place
 	indexes map[int]*place
 
-	first    guess              // how objects here begin
-	members  map[string]*member // every member learnt here, by its lead
-	elements *place             // shared by the array elements that indexes does not name
+	first    *member // how the last object here began
+	members  members
+	elements *place // shared by the array elements that indexes does not name
 }
 
 // nowhere stands for every place that is neither wanted nor learnt. Scanners share it, so it never changes.

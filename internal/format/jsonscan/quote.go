@@ -16,7 +16,7 @@ func AppendQuoted(dst, text []byte) []byte {
 	for i := skipPlain(text, 0); i < len(text); i = skipPlain(text, i) {
 		c := text[i]
 		if c >= utf8.RuneSelf {
-			if end := skipRunes(text, i); end > i {
+			if end := skipUnicode(text, i); end > i {
 				i = end
 				continue
 			}

@@ -12,6 +12,8 @@ func scanString(doc []byte, i int) (int, fault) {
 		switch c := byteAt(doc, i); {
 		case c == '"':
 			return i + 1, none
+		case c == '\\' && unescaped[byteAt(doc, i+1)] != 0:
+			i += 2
 		case c == '\\':
 			_, end, f := scanEscape(doc, i)
 			if f != none {
@@ -19,7 +21,7 @@ func scanString(doc []byte, i int) (int, fault) {
 			}
 			i = end
 		case c >= utf8.RuneSelf:
-			end := skipRunes(doc, i)
+			end := skipUnicode(doc, i)
 			if end == i {
 				return i, badUTF8
 			}
@@ -30,18 +32,6 @@ func scanString(doc []byte, i int) (int, fault) {
 			return i, bareControl
 		}
 	}
-}
-
-// skipRunes returns the end of the run of valid characters beyond ASCII that starts at i.
-func skipRunes(b []byte, i int) int {
-	for byteAt(b, i) >= utf8.RuneSelf {
-		_, size := utf8.DecodeRune(b[i:])
-		if size == 1 {
-			break
-		}
-		i += size
-	}
-	return i
 }
 
 // unescaped maps the letter after a backslash to the character that it stands for.
@@ -125,8 +115,8 @@ func scanNumber(doc []byte, i int) (int, fault) {
 }
 
 func scanLiteral(doc []byte, i int, literal string) (int, fault) {
-	if end := i + len(literal); end <= len(doc) && string(doc[i:end]) == literal {
-		return end, none
+	if hasAt(doc, i, literal) {
+		return i + len(literal), none
 	}
 	return i, badLiteral
 }

@@ -78,10 +78,14 @@ func (s *Scanner) value(doc []byte, i int, at *place, depth int) (end int, f fau
 	default:
 		end, f = scanNumber(doc, i)
 	}
-	if at.slot != noSlot {
-		s.spans[at.slot] = Span{uint32(i), uint32(end)}
-	}
+	s.found(at, i, end)
 	return end, f
+}
+
+func (s *Scanner) found(at *place, start, end int) {
+	if at.slot != noSlot {
+		s.spans[at.slot] = Span{uint32(start), uint32(end)}
+	}
 }
 
 func (s *Scanner) object(doc []byte, i int, at *place, depth int) (int, fault) {
@@ -91,15 +95,31 @@ func (s *Scanner) object(doc []byte, i int, at *place, depth int) (int, fault) {
 	if end := skipSpace(doc, i+1); byteAt(doc, end) == '}' {
 		return end + 1, none
 	}
-	for g := &at.first; ; {
+	for guess := &at.first; ; {
 		i++
 		var value *place
 		var f fault
-		if m := g[0]; m.leadsShort(doc, i) {
-			value, g, i = m.value, &m.next, i+len(m.lead)
-		} else if value, g, i, f = s.lead(doc, i, at, g); f != none {
+		if m := *guess; m.headMatches(doc, i) && m.tailMatches(doc, i) {
+			value, guess, i = m.value, &m.next, i+len(m.lead)
+		} else if value, guess, i, f = s.lead(doc, i, at, guess); f != none {
 			return i, f
 		}
+
+		// Most values are plain strings or natural numbers with a comma after them, and those are not worth a call.
+		end := len(doc)
+		if c := byteAt(doc, i); c == '"' {
+			if quote := skipPlain(doc, i+1); byteAt(doc, quote) == '"' {
+				end = quote + 1
+			}
+		} else if '1' <= c && c <= '9' {
+			end = skipDigits(doc, i+1)
+		}
+		if byteAt(doc, end) == ',' && len(value.below) == 0 {
+			s.found(value, i, end)
+			i = end
+			continue
+		}
+
 		if i, f = s.value(doc, i, value, depth); f != none {
 			return i, f
 		}

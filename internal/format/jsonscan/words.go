@@ -3,9 +3,12 @@ package jsonscan
 import (
 	"encoding/binary"
 	"math/bits"
+	"unicode/utf8"
 )
 
-// The functions here look at eight bytes at once. A mark is the top bit of a byte. Only the first mark in a word
+// The functions here are small enough to be inlined, and the scanner's speed depends on that (go build -gcflags=-m).
+//
+// They look at a word of eight bytes at once, and mark a byte by its top bit. Only the first mark in a word
 // can be trusted, because a borrow or carry may spill into the bytes after it.
 const (
 	ones  = 0x0101010101010101
@@ -14,18 +17,7 @@ const (
 
 func word(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
 
-// wordAt returns the eight bytes at i. Those past the end read as 0, which is valid nowhere in JSON and so stops every loop.
-func wordAt(b []byte, i int) (w uint64) {
-	if len(b)-i >= 8 {
-		return word(b[i:])
-	}
-	for j := len(b) - 1; j >= i; j-- {
-		w = w<<8 | uint64(b[j])
-	}
-	return w
-}
-
-// byteAt returns the byte at i, or 0 past the end.
+// byteAt returns the byte at i. Past the end it returns 0, which is valid nowhere in JSON.
 func byteAt(b []byte, i int) byte {
 	if uint(i) < uint(len(b)) {
 		return b[i]
@@ -33,36 +25,40 @@ func byteAt(b []byte, i int) byte {
 	return 0
 }
 
-// beforeMark returns how many bytes precede the first mark.
-func beforeMark(w uint64) int { return bits.TrailingZeros64(w) >> 3 }
-
-// markSpecial marks quotes, backslashes, control characters and bytes beyond ASCII.
-func markSpecial(w uint64) uint64 {
-	// Flipping bit 1 moves the quote to 0x20, just above the control characters, so one comparison finds both.
-	return ((w ^ ones*0x02 - ones*0x21) | (w ^ ones*'\\' - ones) | w) & marks
-}
-
-func markNonDigits(w uint64) uint64 {
-	return ((w - ones*'0') | (w + ones*(0x7f-'9'))) & marks
-}
-
-// skipPlain returns the offset of the first byte from i on that markSpecial marks, or len(b).
-func skipPlain(b []byte, i int) int {
-	for {
-		if m := markSpecial(wordAt(b, i)); m != 0 {
-			return i + beforeMark(m)
-		}
-		i += 8
+// plain holds the ASCII characters that stand for themselves in a string.
+var plain = func() (set [256]bool) {
+	for c := ' '; c < utf8.RuneSelf; c++ {
+		set[c] = c != '"' && c != '\\'
 	}
+	return set
+}()
+
+// skipPlain returns the offset of the first byte from i on that is not plain, or len(b).
+func skipPlain(b []byte, i int) int {
+	for ; i < len(b)-7; i += 8 {
+		w := word(b[i : i+8 : i+8])
+		// Flipping bit 1 moves the quote to 0x20, just above the control characters, so one subtraction finds both.
+		if w = ((w ^ ones*2 - ones*0x21) | (w ^ ones*'\\' - ones) | w) & marks; w != 0 {
+			return i + bits.TrailingZeros64(w)>>3
+		}
+	}
+	for i < len(b) && plain[b[i]] {
+		i++
+	}
+	return i
 }
 
 func skipDigits(b []byte, i int) int {
-	for {
-		if m := markNonDigits(wordAt(b, i)); m != 0 {
-			return i + beforeMark(m)
+	for ; i < len(b)-7; i += 8 {
+		w := word(b[i : i+8 : i+8])
+		if w = ((w - ones*'0') | (w + ones*(0x7f-'9'))) & marks; w != 0 {
+			return i + bits.TrailingZeros64(w)>>3
 		}
-		i += 8
 	}
+	for i < len(b) && b[i]-'0' <= 9 {
+		i++
+	}
+	return i
 }
 
 func skipSpace(b []byte, i int) int {
@@ -73,3 +69,14 @@ func skipSpace(b []byte, i int) int {
 }
 
 func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') }
+
+// bitsBeforeColon has every bit set that is below the first colon's mark, which is all of them if there is no colon.
+func bitsBeforeColon(w uint64) uint64 {
+	w ^= ones * ':'
+	w = (w - ones) &^ w & marks
+	return (w - 1) &^ w
+}
+
+func hasAt(b []byte, i int, text string) bool {
+	return len(b)-i >= len(text) && string(b[i:i+len(text)]) == text
+}
