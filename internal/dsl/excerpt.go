@@ -20,9 +20,9 @@ func excerpt(text string, pos int) string {
 	after, _, _ := strings.Cut(text[pos:], "\n")
 	after = printable(strings.TrimSuffix(after, "\r"))
 
+	after = keepStart(after, max(excerptWidth-uniseg.StringWidth(before), minAfter))
 	before = keepEnd(before, excerptWidth-min(uniseg.StringWidth(after), minAfter))
-	column := uniseg.StringWidth(before)
-	return "  " + before + keepStart(after, excerptWidth-column) + "\n  " + strings.Repeat(" ", column) + "^"
+	return "  " + before + after + "\n  " + strings.Repeat(" ", uniseg.StringWidth(before)) + "^"
 }
 
 // printable replaces what a terminal would act on, or give a width of its own choosing.

@@ -15,7 +15,7 @@ const missingSink = "end the stream with a sink, as in `| log`, or with a destin
 const maxHintValue = 1000
 
 // afterValue matches what is likely to follow a value: an option, the next app, a destination or the end.
-var afterValue = regexp.MustCompile(`^(\s+--\w|\s*\|\s*(\w[\w$-]*(\s*($|\|[^|]|>\s*:)|:\s|\s+-)|$)|\s*>\s*(:|$)|\s*$)`)
+var afterValue = regexp.MustCompile(`^(\s+--\w|\s+\|\s+\w|\s*\|\s*(\w[\w$-]*(\s*($|\|[^|]|>\s*:)|:\s|\s+-)|$)|\s*>\s*(:|$)|\s*$)`)
 
 // addQuotingHint shows the option before err with its value quoted, if err seems to lie inside that value.
 func addQuotingHint(err *Error, tokens []token) {
@@ -61,6 +61,8 @@ func intendedEnd(text string, from int) int {
 		}
 		if oneOf(text[i], quotes) {
 			i += strings.IndexByte(text[i+1:limit], text[i]) + 1
+		} else if strings.HasPrefix(text[i:], "||") {
+			i++
 		}
 	}
 	return limit
@@ -113,6 +115,8 @@ func (p *parser) leftOver(s *Stream) *Error {
 		return err.withHint("write the definition on one line")
 	case p.at("|") && s.To != nil:
 		return err.withHint("a destination ends a stream; read it from another, as in `:%s > log`", s.To.Name)
+	case p.at("#"):
+		return err.withHint("a definition cannot hold comments")
 	case p.at(":"):
 		return err.withHint("a label touches its colon, as in `out: file`, and a destination follows \">\"")
 	case p.at(word) && len(s.Apps[len(s.Apps)-1].Options) == 0:

@@ -96,6 +96,7 @@ func (p *parser) option() (Option, *Error) {
 }
 
 func (p *parser) optionName() (string, *Error) {
+	const spaceInside = "no space is allowed inside an option's name"
 	if p.spaced(word) {
 		return "", p.errorHere(codeSpaceAfterDashes, `no space is allowed after "--"`)
 	}
@@ -105,11 +106,11 @@ func (p *parser) optionName() (string, *Error) {
 		if !p.at(".") {
 			return p.text[start:part.end], nil
 		}
-		if p.touches() {
-			p.take()
+		if !p.touches() {
+			return "", p.errorHere(codeSpaceInOptionName, spaceInside)
 		}
-		if p.spaced(".") && p.tokens[p.next-1] == part || p.spaced(word) {
-			return "", p.errorHere(codeSpaceInOptionName, "no space is allowed inside an option's name")
+		if p.take(); p.spaced(word) {
+			return "", p.errorHere(codeSpaceInOptionName, spaceInside)
 		}
 	}
 	return "", p.expected(codeUnexpected, "an option's name")

@@ -79,3 +79,12 @@ func lastValue(options []Option, name string) (value string) {
 	}
 	return value
 }
+
+// PosInValue returns where byte i of an option's value, as it was parsed, stands in the stream's text.
+func (s *Stream) PosInValue(o Option, i int) int {
+	written := s.Text[o.ValuePos:]
+	if strings.HasPrefix(written, o.Value) {
+		return o.ValuePos + i
+	}
+	return o.ValuePos + 1 + i + strings.Count(o.Value[:i], written[:1])
+}
