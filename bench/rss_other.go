@@ -1,0 +1,11 @@
+//go:build !linux
+
+package main
+
+import "os"
+
+// Peak memory is measured on Linux only.
+
+func resetPeakRSS() {}
+
+func peakRSS(*os.ProcessState) int64 { return 0 }
