@@ -94,7 +94,18 @@ func TestEveryByteInStringsAndNumbers(t *testing.T) {
 				checkDocument(t, s, doc)
 				doc[i] = byte(c)
 				checkDocument(t, s, doc)
-				checkQuoted(t, doc)
+			}
+		}
+	}
+}
+
+func TestQuotesEveryByteAtEveryOffset(t *testing.T) {
+	for length := range 26 {
+		text := []byte("abcdefghijklmnopqrstuvwxyz"[:length])
+		checkQuoted(t, text)
+		for i := range text {
+			for c := range 256 {
+				checkQuoted(t, slices.Concat(text[:i], []byte{byte(c)}, text[i+1:]))
 			}
 		}
 	}

@@ -33,12 +33,16 @@ var plain = func() (set [256]bool) {
 	return set
 }()
 
+// markSpecial marks the bytes that are not plain.
+func markSpecial(w uint64) uint64 {
+	// Flipping bit 1 moves the quote to 0x20, just above the control characters, so one subtraction finds both.
+	return ((w ^ ones*2 - ones*0x21) | (w ^ ones*'\\' - ones) | w) & marks
+}
+
 // skipPlain returns the offset of the first byte from i on that is not plain, or len(b).
 func skipPlain(b []byte, i int) int {
 	for ; i < len(b)-7; i += 8 {
-		w := word(b[i : i+8 : i+8])
-		// Flipping bit 1 moves the quote to 0x20, just above the control characters, so one subtraction finds both.
-		if w = ((w ^ ones*2 - ones*0x21) | (w ^ ones*'\\' - ones) | w) & marks; w != 0 {
+		if w := markSpecial(word(b[i : i+8 : i+8])); w != 0 {
 			return i + bits.TrailingZeros64(w)>>3
 		}
 	}
