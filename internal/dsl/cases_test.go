@@ -4,12 +4,21 @@ import (
 	"bytes"
 	"encoding/json/v2"
 	"errors"
+	"flag"
 	"os"
 	"reflect"
 	"testing"
 
 	"github.com/weir/weir/internal/dsl"
 )
+
+// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // recordedCase is what Spring Cloud Data Flow 2.11.5 made of one definition.
 type recordedCase struct {

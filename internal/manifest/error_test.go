@@ -21,15 +21,20 @@ func TestMistakesArePlaced(t *testing.T) {
 		{"streams: ‸a | b", "streams must be a mapping"},
 		{"streams:\n  ‸s:\n  t: a", "definition is missing"},
 		{"streams:\n  ‸s: {properties: {}}", "no definition"},
-		{"streams:\n  s:\n    ‸defintion: a", `did you mean "definition"?`},
+		{"streams:\n  s:\n    ‸definitions: a", `did you mean "definition"?`},
 		{"streams:\n  s: ‸[a, b]", "must be text"},
 		{"streams:\n  ‸9s: a", "not a valid stream name"},
 		{"streams:\n  s: a\n  ‸s: b", "the first is at weir.yaml:2:3"},
 		{"streams:\n‸\ts: a", "indented with a tab"},
 		{"streams:\n  s: a\n ‸\tt: a", "indented with a tab"},
-		{"streams:\n  s:\n    a\n    --x=1 ‸# one\n    --y=2", "comment cannot stand"},
+		{"streams:\n  s:\n    a\n    - 1 ‸# one", "comment cannot stand"},
+		{"streams:‸\u00a0\n  s: a", "no-break space"},
 		{"streams:\n  s: a‸\tb", "tab inside"},
-		{"streams:\n  s: ‸file | out: file", "quote the whole value"},
+		{"streams:\n  s: file | out‸: file", "quote the whole value"},
+		{"streams:\n  s:\n    file --x=1\n    | out‸: file", "quote the whole value"},
+		{"streams:\n  s:\n    ‸in: file | log", "app's label"},
+		{"properties:\n  dir: \"C:\\\\x‸\\users\"", "hexadecimal digits"},
+		{"---\n‸---\nstreams: {s: a}", "second YAML document"},
 		{"streams:\n  s: ‸\"a | b\n", "invalid YAML"},
 		{"streams:\n  s: a --e=‸'x && #root' | b", "start of a comment"},
 		{"streams:\n  s: file | ‸file   # copy", "out: file"},
@@ -144,6 +149,9 @@ func TestErrorfFindsTheSpotInEveryStyle(t *testing.T) {
 				yaml += marker
 			}
 			yaml += strings.NewReplacer(s.escapes...).Replace(option)
+		}
+		for _, ending := range rapid.SampledFrom([][]string{nil, {"| b"}, {"|", "b"}, {"| b", "> :c"}}).Draw(t, "ending") {
+			yaml += rapid.SampledFrom(s.gaps).Draw(t, "gap") + ending
 		}
 		marked := files{"weir.yaml": yaml + s.close + "\n  t: other\n"}.write(t)
 		m, err := Load("weir.yaml", nil)

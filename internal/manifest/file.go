@@ -62,6 +62,9 @@ func readKeys(n *node, what string, known keys) error {
 		if !ok {
 			names := slices.Sorted(maps.Keys(known))
 			err := e.key.at(0).errorf("unknown key %q%s", e.key.value, suggest.Hint(e.key.value, names))
+			if strings.Contains(e.value.text.value, "|") && known["definition"] != nil {
+				return err.hint("if this is an app's label, %s", quoteOrBlock)
+			}
 			return err.hint("the keys of %s are %s", what, strings.Join(names, ", "))
 		}
 		if err := read(e.value); err != nil {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,14 @@ import (
 	"testing"
 	"unicode/utf8"
 )
+
+// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // marker stands in a test's file where an error should point. It is not written to disk.
 const marker = "‸"

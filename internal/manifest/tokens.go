@@ -42,37 +42,12 @@ func newLayout(src *source, tokens token.Tokens) (*layout, error) {
 			return nil, tooDeep(start)
 		case isKey(t) && len(t.Value) > maxKeyLength:
 			return nil, start.errorf("this key is longer than the limit of %d bytes", maxKeyLength)
-		case isPlain(t):
-			if err := l.mendPlain(t, start, offset); err != nil {
-				return nil, err
-			}
+		}
+		if err := checkScalar(t, start, offset); err != nil {
+			return nil, err
 		}
 	}
-	return l, nil
-}
-
-var (
-	commentStart = regexp.MustCompile(`\s+#`)
-	onlyComments = regexp.MustCompile(`^(\s+#.*)+$`)
-)
-
-// mendPlain guards against two ways in which the library misreads a plain scalar: it drops tabs, and once a line
-// has started with a dash, as an option does, it takes comments for text.
-func (l *layout) mendPlain(t *token.Token, start place, end int) error {
-	raw := l.content[start.offset:end]
-	if comment := commentStart.FindStringIndex(raw); comment != nil {
-		if !onlyComments.MatchString(raw[comment[0]:]) {
-			return place{l.source, start.offset + comment[1] - 1}.errorf("a comment cannot stand inside a value").
-				hint("move it above the key, or %s", quoteOrBlock)
-		}
-		raw = raw[:comment[0]]
-		l.spans[t] = span{start.offset, written(commentStart.Split(t.Value, 2)[0], start, unescaped)}
-	}
-	if tab := strings.IndexByte(raw, '\t'); tab >= 0 {
-		return place{l.source, start.offset + tab}.errorf("there is a tab inside this unquoted value").
-			hint("use spaces, or %s", quoteOrBlock)
-	}
-	return nil
+	return l, l.checkOneDocument(tokens)
 }
 
 // add records that t begins at start, and returns the offset of its end.
@@ -99,15 +74,6 @@ func (l *layout) add(t *token.Token, start place) int {
 
 func isKey(t *token.Token) bool {
 	return t.NextType() == token.MappingValueType || t.PreviousType() == token.MappingKeyType
-}
-
-// isPlain reports whether t is a scalar with neither quotes nor a block header.
-func isPlain(t *token.Token) bool {
-	header := t.Prev
-	if header != nil && header.Type == token.CommentType {
-		header = header.Prev
-	}
-	return t.Type == token.StringType && (header == nil || header.Type != token.LiteralType && header.Type != token.FoldedType)
 }
 
 // nesting follows how deep a run of tokens goes.
@@ -162,10 +128,7 @@ func (l *layout) text(t *token.Token) text {
 	return written(t.Value, l.place(t), unescaped)
 }
 
-var (
-	tabIndent    = regexp.MustCompile(`^ *\t`)
-	colonInValue = regexp.MustCompile(`(:\s|\|).*:(\s|$)`)
-)
+var tabIndent = regexp.MustCompile(`^ *\t`)
 
 // syntaxError restates the parser's error, with the cure for the slips that definitions invite.
 func (l *layout) syntaxError(err error) error {
@@ -180,9 +143,12 @@ func (l *layout) syntaxError(err error) error {
 		return place{l.source, lineStart + len(indent) - 1}.errorf("this line is indented with a tab").
 			hint("YAML is indented with spaces only")
 	}
-	located := at.errorf("invalid YAML: %s", cause.GetMessage())
-	if colonInValue.MatchString(line) {
-		return located.hint(`YAML takes ": " for the end of a key; %s`, quoteOrBlock)
+	if i := strings.LastIndex(l.content[:lineStart+len(line)], ":\u00a0"); i >= 0 {
+		return place{l.source, i + 1}.errorf("invalid YAML: a no-break space follows this colon").hint("use a plain space")
 	}
-	return located
+	if t := cause.GetToken(); t != nil && t.NextType() == token.MappingValueType && strings.ContainsAny(t.Value, blanks) {
+		return l.place(t.Next).errorf(`invalid YAML: ": " cannot stand in an unquoted value`).
+			hint("%s; if a new key is meant, line it up with the others", quoteOrBlock)
+	}
+	return at.errorf("invalid YAML: %s", cause.GetMessage())
 }

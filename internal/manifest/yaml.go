@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 )
@@ -34,7 +33,7 @@ type entry struct {
 
 // parseYAML returns the one document in src.
 func parseYAML(src *source) (*node, error) {
-	tokens := lexer.Tokenize(src.content)
+	tokens := tokenize(src.content)
 	layout, err := newLayout(src, tokens)
 	if err != nil {
 		return nil, err
@@ -45,14 +44,9 @@ func parseYAML(src *source) (*node, error) {
 	}
 	var body ast.Node
 	for _, doc := range parsed.Docs {
-		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
-			continue
+		if doc.Body != nil && doc.Body.Type() != ast.DirectiveType {
+			body = doc.Body
 		}
-		if body != nil {
-			return nil, layout.place(doc.Start).errorf("a second YAML document starts here").
-				hint("put it in a file of its own, and list that under imports")
-		}
-		body = doc.Body
 	}
 	r := resolver{layout: layout, anchors: map[string]*node{}}
 	return r.node(body, place{src, 0})
