@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/weir/weir/internal/dsl"
 )
 
 var backlogPhases = []entrant{
@@ -24,7 +26,7 @@ func backlogRun(args ...string) command {
 }
 
 func fillBacklog(t *trial) (result, error) {
-	return t.finish(backlogRun("file --path="+quote(t.in)+" > :big", "--property", "destination.big.quota=20GiB"))
+	return t.finish(backlogRun("file --path="+dsl.Quote(t.in)+" > :big", "--property", "destination.big.quota=20GiB"))
 }
 
 // reopenBacklog times a start up to its first record, and then kills it.
@@ -57,7 +59,7 @@ func reopenBacklog(t *trial) (result, error) {
 	return used, errors.Join(err, os.WriteFile(t.out(), append(first, rest...), 0o644))
 }
 
-// drainBacklog empties the destination, and checks weir's own count of the records.
+// drainBacklog empties the destination, and checks how many records came.
 func drainBacklog(t *trial) (result, error) {
 	delivered, err := os.ReadFile(t.out())
 	if err != nil {
@@ -71,19 +73,22 @@ func drainBacklog(t *trial) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	if least := t.records - bytes.Count(delivered, []byte("\n")); !mentionsCount(p.log.String(), least, t.records) {
-		return result{}, p.explain(fmt.Errorf("it does not report between %d and %d records", least, t.records))
+	if err := checkTotal(p.log.String(), t.records-bytes.Count(delivered, []byte("\n")), t.records); err != nil {
+		return result{}, p.explain(err)
 	}
 	return used, nil
 }
 
-var numbers = regexp.MustCompile(`\d[\d,]*`)
+var totalReport = regexp.MustCompile(`total ([\d,]+) records`)
 
-func mentionsCount(text string, least, most int) bool {
-	for _, number := range numbers.FindAllString(text, -1) {
-		if n, err := strconv.Atoi(strings.ReplaceAll(number, ",", "")); err == nil && least <= n && n <= most {
-			return true
-		}
+// checkTotal checks the last report of the throughput sink.
+func checkTotal(log string, least, most int) error {
+	match := totalReport.FindStringSubmatch(log)
+	if match == nil {
+		return errors.New("throughput reported no total")
 	}
-	return false
+	if n, err := strconv.Atoi(strings.ReplaceAll(match[1], ",", "")); err != nil || n < least || n > most {
+		return fmt.Errorf("drained %s records, not between %d and %d", match[1], least, most)
+	}
+	return nil
 }

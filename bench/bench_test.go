@@ -121,11 +121,12 @@ func TestCheckPosts(t *testing.T) {
 	}
 }
 
-func TestMentionsCount(t *testing.T) {
-	const summary = "read 1,200,000 records in 3 s"
-	if !mentionsCount(summary, 1_199_990, 1_200_000) || mentionsCount(summary, 1_200_001, 2_000_000) || mentionsCount(summary, 4, 1000) {
-		t.Errorf("misread %q", summary)
-	}
+func TestCheckTotal(t *testing.T) {
+	const log = "500 records; so far 500 records\ntotal 1,200 records, 3 kB in 1s"
+	checkError(t, checkTotal(log, 1190, 1200), "")
+	checkError(t, checkTotal(log, 1201, 1300), "drained 1,200")
+	checkError(t, checkTotal(log, 400, 600), "drained 1,200")
+	checkError(t, checkTotal("1,200 records", 1190, 1200), "no total")
 }
 
 func TestMeasureInterleavesAndChecksEveryRound(t *testing.T) {

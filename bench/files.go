@@ -1,5 +1,7 @@
 package main
 
+import "github.com/weir/weir/internal/dsl"
+
 // weirRun is `weir run` with its store in the trial's directory.
 func weirRun(args ...string) command {
 	return command{args: append([]string{"run", "--data-dir", "data"}, args...)}
@@ -8,7 +10,7 @@ func weirRun(args ...string) command {
 // weirFiles reads the input, passes it through middle and writes a file.
 func weirFiles(middle string) entrant {
 	return entrant{program: "weir", run: func(t *trial) (result, error) {
-		return t.finish(weirRun("--once", "file --path="+quote(t.in)+middle+" | out: file --path="+outName))
+		return t.finish(weirRun("--once", "file --path="+dsl.Quote(t.in)+middle+" | out: file --path="+outName))
 	}}
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/weir/weir/internal/dsl"
 )
 
 // A workload is one job that several programs do.
@@ -78,11 +80,8 @@ func files(name, about string, in input, middle, query string, others ...entrant
 	return workload{name: name, about: about, input: in, entrants: entrants, essence: wholeRecord}
 }
 
-func filter(expression string) string    { return " | filter --expression=" + quote(expression) }
-func transform(expression string) string { return " | transform --expression=" + quote(expression) }
-
-// quote makes text an option's value in a definition.
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+func filter(expression string) string    { return " | filter --expression=" + dsl.Quote(expression) }
+func transform(expression string) string { return " | transform --expression=" + dsl.Quote(expression) }
 
 // choose returns the named workloads, or the default set when there are no names.
 func choose(names []string) ([]workload, error) {
