@@ -59,7 +59,7 @@ func (b *budget) Done() <-chan struct{} {
 	return done
 }
 
-// checkSize passes its input on unless it is too large. After each sum, it stops a value that doubles in a loop.
+// checkSize passes its input on unless it is too large. After each sum or join, it stops a value that doubles in a loop.
 func checkSize(value any, _ []any) any {
 	text, _ := value.(string)
 	list, _ := value.([]any)
@@ -85,4 +85,18 @@ func checkProduct(value any, factors []any) any {
 		}
 	}
 	return value
+}
+
+// checkPath passes on a path, or one step of it, unless assigning there would pad an array to too large a size.
+func checkPath(path any, _ []any) any {
+	steps, isList := path.([]any)
+	if !isList {
+		steps = []any{path}
+	}
+	for _, step := range steps {
+		if index, _ := gojq.ToInt(step); index > maxElements {
+			return errTooLarge
+		}
+	}
+	return path
 }

@@ -8,52 +8,10 @@ import (
 	"github.com/itchyny/gojq"
 )
 
-// prelude replaces the built-in functions that show the order of keys, and defines what [rewrite] calls.
-const prelude = `
-def keys_unsorted: if type == "object" then _weir_keys($_weir_order) else keys end;
-def _weir_each: if type == "object" then .[_weir_keys($_weir_order)[]] else .[] end;
-def map(f): [_weir_each | f];
-def to_entries: [keys_unsorted[] as $k | {key: $k, value: .[$k]}];
-def with_entries(f): to_entries | map(f) | from_entries;
-def tojson: _weir_json($_weir_order);
-def tostring: if type == "string" then . else tojson end;
-def _weir_sum(a; b): a + b | _weir_size;
-def _weir_product(a; b): b as $b | a as $a | _weir_fits($a; $b) | $a * $b;
-def _weir_add_to(a; b): b as $b | a |= _weir_sum(.; $b);
-def _weir_multiply_by(a; b): b as $b | a |= _weir_product(.; $b);
-.`
-
 // guarded names the prelude's function for each operator that can make a value grow exponentially.
 var guarded = map[gojq.Operator]string{
 	gojq.OpAdd: "_weir_sum", gojq.OpMul: "_weir_product",
 	gojq.OpUpdateAdd: "_weir_add_to", gojq.OpUpdateMul: "_weir_multiply_by",
-}
-
-// compile returns code that takes a *keyOrder as its one variable.
-func compile(query *gojq.Query) (*gojq.Code, error) {
-	definitions, err := gojq.Parse(prelude)
-	if err != nil {
-		return nil, err
-	}
-	query.FuncDefs = append(definitions.FuncDefs, query.FuncDefs...)
-	return gojq.Compile(query,
-		gojq.WithVariables([]string{"$_weir_order"}),
-		gojq.WithFunction("_weir_size", 0, 0, checkSize),
-		gojq.WithFunction("_weir_fits", 2, 2, checkProduct),
-		gojq.WithFunction("_weir_keys", 1, 1, func(object any, args []any) any {
-			keys := []any{}
-			for _, key := range args[0].(*keyOrder).appendKeys(nil, object.(map[string]any)) {
-				keys = append(keys, key)
-			}
-			return keys
-		}),
-		gojq.WithFunction("_weir_json", 1, 1, func(value any, args []any) any {
-			text, err := args[0].(*keyOrder).appendJSON(nil, value, 0)
-			if err != nil {
-				return err
-			}
-			return string(text)
-		}))
 }
 
 // rewrite makes query iterate in key order and guard its operators. It returns the keys that the query writes out.
@@ -61,6 +19,9 @@ func rewrite(query *gojq.Query) (found literals) {
 	walk(reflect.ValueOf(query), func(node any) {
 		switch node := node.(type) {
 		case *gojq.Query:
+			if gojq.OpAssign <= node.Op && node.Op <= gojq.OpUpdateAlt {
+				walk(reflect.ValueOf(node.Left), guardIndex)
+			}
 			if name, ok := guarded[node.Op]; ok {
 				*node = gojq.Query{FuncDefs: node.FuncDefs, Term: call(name, node.Left, node.Right)}
 			}
@@ -89,9 +50,19 @@ func iterateInOrder(term *gojq.Term) {
 		if len(after) > 0 && after[0].Optional {
 			each.SuffixList, after = after[:1], after[1:]
 		}
-		pipe := &gojq.Query{Left: &gojq.Query{Term: &before}, Op: gojq.OpPipe, Right: &gojq.Query{Term: each}}
-		*term = gojq.Term{Type: gojq.TermTypeQuery, Query: pipe, SuffixList: after}
+		*term = gojq.Term{Type: gojq.TermTypeQuery, Query: pipe(&gojq.Query{Term: &before}, each), SuffixList: after}
 	}
+}
+
+// guardIndex turns .[i] into .[i | _weir_path].
+func guardIndex(node any) {
+	if index, ok := node.(*gojq.Index); ok && index.Start != nil && !index.IsSlice {
+		index.Start = pipe(index.Start, call("_weir_path"))
+	}
+}
+
+func pipe(left *gojq.Query, right *gojq.Term) *gojq.Query {
+	return &gojq.Query{Left: left, Op: gojq.OpPipe, Right: &gojq.Query{Term: right}}
 }
 
 func call(name string, args ...*gojq.Query) *gojq.Term {

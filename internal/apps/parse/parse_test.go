@@ -3,6 +3,7 @@ package parse
 import (
 	stdcsv "encoding/csv"
 	"encoding/json/v2"
+	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,6 +16,14 @@ import (
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/app/apptest"
 )
+
+// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func processor(t testing.TB, options ...string) app.Processor {
 	return apptest.Open[app.Processor](t, declaration, apptest.Env(t), options...)

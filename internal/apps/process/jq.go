@@ -22,7 +22,7 @@ var jq = app.NewProcessor("jq", "Runs a jq program on each payload.", openJQ,
 		"A program cannot read files, other records or the environment (`env` is empty).\n\n"+
 		"An object's keys keep the order of the object, in the program or in the input, that it most resembles, and other keys follow. "+
 		"That is jq's order, except that two objects with the same keys always share one order, and merged or computed keys may differ. "+
-		"`paths`, `..`, `tostream`, `any`, `all` and `@json` visit keys alphabetically.\n\n"+
+		"`tostream`, `any`, `all` and `@json` visit keys alphabetically.\n\n"+
 		"A record becomes a dead letter, and none of its results pass, if it is not JSON or the program fails. "+
 		"So does one that takes over 5 million steps plus 20 for each of its bytes, or over 10 seconds, "+
 		"or gives a result over 16 MiB, or results that number over a million or add up to over 64 MiB."),

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"flag"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,6 +15,14 @@ import (
 	"github.com/weir/weir/app/apptest"
 	"github.com/weir/weir/internal/appkit"
 )
+
+// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func open(t testing.TB, d *app.Declaration, options ...string) app.Processor {
 	t.Helper()

@@ -2,6 +2,7 @@ package report
 
 import (
 	"errors"
+	"flag"
 	"io"
 	"regexp"
 	"strings"
@@ -16,6 +17,14 @@ import (
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/app/apptest"
 )
+
+// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 var timestamps = regexp.MustCompile(`(?m)^\d{4}-\S+ +`)
 
