@@ -50,16 +50,18 @@ func (c *Cutter) Cut(data []byte, final bool) (cut.Piece, error) {
 			return piece, nil
 		}
 	}
-	if size == 0 && !final {
+	ending := cut.Open
+	if size > 0 {
+		data, ending = data[:size], cut.Closed
+	} else if !final {
 		return cut.Piece{}, nil
-	} else if size > 0 {
-		data = data[:size]
 	}
 	if c.objects == nil {
 		c.objects = newObjects(c.Layout)
 	}
 	objects := c.objects
-	return cut.Piece{Size: len(data), Lines: countLines(data), Decode: func(out cut.Output) { objects.decode(data, out) }}, nil
+	decode := func(out cut.Output) { objects.decode(data, out) }
+	return cut.Piece{Size: len(data), Lines: countLines(data), Ending: ending, Decode: decode}, nil
 }
 
 // unclosedRow returns the size of the first row if a quote that stays open for a whole window counts as never closed.

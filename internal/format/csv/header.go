@@ -59,6 +59,9 @@ func (c *Cutter) cutHeader(data []byte, final, full bool) (cut.Piece, error) {
 		}
 	}
 	piece := cut.Piece{Size: size, Lines: countLines(data[:size])}
+	if lineEnd(data, size-1) != size-1 {
+		piece.Ending = cut.Broken // the header may go on, and cutting it again repeats no record
+	}
 	if t.header > 0 {
 		piece.Note = fmt.Sprintf("took line %d as the header and the lines above it as a title; --skip-lines says otherwise", head.line)
 	}

@@ -21,7 +21,7 @@ var ErrTooLarge = fmt.Errorf("the record is larger than the limit of %d MiB", Ma
 type Cutter interface {
 	// Cut takes whole records from the start of data; final says that nothing follows data.
 	// A piece of size 0 asks for more, which a cutter may not do when data is final or fills the [Window].
-	// A last record that lacks its line end comes in a piece of its own.
+	// A last record that is not [Closed] comes in a piece of its own.
 	// An error means that the rest of the stream cannot be read.
 	Cut(data []byte, final bool) (Piece, error)
 }
@@ -32,11 +32,25 @@ type Piece struct {
 	Size, Lines int
 	// Decode hands over the records, which may point into the data. It is nil if there are none.
 	Decode func(Output)
+	// Ending says how the last record ends.
+	Ending Ending
 	// Lossy says that some of the text is in no record and no rejection.
 	Lossy bool
 	// Note tells the user of a decision that the cutter made.
 	Note string
 }
+
+// An Ending says what to make of text that is appended after what was taken for the end of a stream.
+type Ending int
+
+const (
+	// Closed records are whole, whatever follows.
+	Closed Ending = iota
+	// Open is a record that is whole if a line end follows, and is otherwise to be cut again.
+	Open
+	// Broken is a record that is to be cut again if anything follows.
+	Broken
+)
 
 // A Place says where a record starts.
 type Place struct {

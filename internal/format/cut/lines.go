@@ -31,7 +31,7 @@ func (l *Lines) Cut(data []byte, final bool) (Piece, error) {
 		}
 		return Piece{Size: i + 1, Lines: 1}, nil
 	}
-	size := bytes.LastIndexByte(data, l.End) + 1
+	size, ending := bytes.LastIndexByte(data, l.End)+1, Closed
 	switch {
 	case size > 0:
 	case len(data) >= Window:
@@ -39,12 +39,13 @@ func (l *Lines) Cut(data []byte, final bool) (Piece, error) {
 		piece.Size, l.Skipping = len(data), true
 		return piece, nil
 	case final:
-		size = len(data)
+		size, ending = len(data), Open
 	default:
 		return Piece{}, nil
 	}
 	style, text := *l, data[:size]
-	return Piece{Size: size, Lines: bytes.Count(text, []byte{l.End}), Decode: func(out Output) { style.decode(text, out) }}, nil
+	decode := func(out Output) { style.decode(text, out) }
+	return Piece{Size: size, Lines: bytes.Count(text, []byte{l.End}), Ending: ending, Decode: decode}, nil
 }
 
 // learn reports whether data shows enough to tell the kind of lines.

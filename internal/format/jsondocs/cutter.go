@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/weir/weir/internal/format/cut"
+	"github.com/weir/weir/internal/format/jsonscan"
 )
 
 var errUnclosed = errors.New("the input ends inside a JSON array; it may have been cut short")
@@ -48,7 +49,7 @@ func (c *Cutter) Cut(data []byte, final bool) (cut.Piece, error) {
 
 func (c *Cutter) cutRecords(data []byte, final bool) cut.Piece {
 	found := records{data: data, offset: c.Offset}
-	i := skipSpace(data, 0)
+	i, ending := skipSpace(data, 0), cut.Closed
 	for ; i < len(data); i = skipSpace(data, i) {
 		rest := data[i:]
 		if c.Arrays == undecided && !c.decide(rest, final) {
@@ -60,7 +61,7 @@ func (c *Cutter) cutRecords(data []byte, final bool) cut.Piece {
 		}
 		size := c.recordSize(rest, final)
 		if size < 0 && final && i == 0 && len(rest) < cut.Window {
-			size = len(rest)
+			size, ending = len(rest), c.ending(rest)
 			found.unclosed, c.InArray = c.InArray, false
 		} else if size < 0 {
 			break
@@ -71,7 +72,18 @@ func (c *Cutter) cutRecords(data []byte, final bool) cut.Piece {
 	if found.spans == nil {
 		return cut.Piece{Size: i}
 	}
-	return cut.Piece{Size: i, Decode: found.decode}
+	return cut.Piece{Size: i, Ending: ending, Decode: found.decode}
+}
+
+// ending judges a last record whose line has no end.
+func (c *Cutter) ending(text []byte) cut.Ending {
+	switch {
+	case c.InArray || jsonscan.Validate(text) != nil:
+		return cut.Broken
+	case text[0] == '{' || text[0] == '[':
+		return cut.Closed
+	}
+	return cut.Open
 }
 
 // passPunctuation reports whether char belongs to an array that is being opened up, and not to a record.

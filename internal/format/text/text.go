@@ -43,7 +43,10 @@ type Reader struct {
 	io.Reader
 	// Plain says that the text is the input, byte for byte.
 	Plain bool
-	zstd  *zstd.Decoder
+	// Compressed says that the input is gzip or zstd.
+	Compressed bool
+
+	zstd *zstd.Decoder
 }
 
 // NewReader looks at the first bytes of r, and reads no further than it must to know what they are.
@@ -54,7 +57,7 @@ func NewReader(r io.Reader, charset Charset) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if compression != "" {
+	if t.Compressed = compression != ""; t.Compressed {
 		r = bufio.NewReaderSize(in, 64<<10)
 		if compression == gzipMagic {
 			r, err = gzip.NewReader(r)
@@ -79,7 +82,7 @@ func NewReader(r io.Reader, charset Charset) (*Reader, error) {
 	case len(mark) == 2:
 		t.Reader = newDecoder(in, unicode.BOMOverride(transform.Nop))
 	default:
-		t.Plain = mark == "" && compression == ""
+		t.Plain = mark == "" && !t.Compressed
 		_, err = in.Discard(len(mark))
 	}
 	return t, err

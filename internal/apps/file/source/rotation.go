@@ -1,0 +1,210 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A survey is one look at the followed files: who has moved where, and who is new.
+type survey struct {
+	*tail
+	matches  map[string]file   // by id
+	claimed  map[string]bool   // ids that have a follower
+	siblings map[string][]file // by directory
+	// vacated has, for each name that lost its file, that file's position.
+	vacated map[string]position
+}
+
+func (t *tail) look(ctx context.Context) error {
+	found, err := t.list(ctx)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	t.waiting = false
+	s := &survey{tail: t, matches: map[string]file{}, claimed: map[string]bool{}, siblings: map[string][]file{}, vacated: map[string]position{}}
+	// A compressed file cannot grow. It is read only as the rotated form of one that did.
+	found.files = slices.DeleteFunc(found.files, func(f file) bool { return withoutCompression(f.path) != f.path && f.path != t.literal })
+	slices.SortStableFunc(found.files, byAge)
+	for _, f := range found.files {
+		s.matches[f.id] = f
+	}
+	var lost []*follower
+	for _, f := range t.followers {
+		if !s.locate(ctx, f) {
+			lost = append(lost, f)
+		}
+	}
+	// The more was read of a file, the less likely its text is to be found in another by chance.
+	slices.SortStableFunc(lost, func(a, b *follower) int { return cmp.Compare(b.At.Offset, a.At.Offset) })
+	for _, f := range lost {
+		if err := s.recover(ctx, f); err != nil {
+			return err
+		}
+	}
+	for name, last := range s.vacated {
+		for _, missed := range s.rotations(ctx, name, last.Stamp) {
+			if !s.claimed[missed.id] {
+				s.follow(missed, name, string(last.Followed.Relative))
+			}
+		}
+	}
+	for _, f := range found.files {
+		if !s.claimed[f.id] && isMine(t.env, f.relative) {
+			s.follow(f, f.path, f.relative)
+		}
+	}
+	if !t.env.Once {
+		t.watch.looked(s.directories(found))
+	}
+	return nil
+}
+
+func byAge(a, b file) int {
+	return cmp.Or(cmp.Compare(a.stamp.Modified, b.stamp.Modified), cmp.Compare(a.stamp.Born, b.stamp.Born))
+}
+
+// locate finds a follower's file by its id.
+func (s *survey) locate(ctx context.Context, f *follower) bool {
+	at, ok := s.matches[f.Followed.ID]
+	if !ok {
+		neighbours := s.neighbours(ctx, f.name())
+		if i := slices.IndexFunc(neighbours, func(n file) bool { return n.id == f.Followed.ID }); i >= 0 {
+			at, ok = neighbours[i], true
+		}
+	}
+	if ok = ok && !f.replaced && !s.claimed[at.id]; f.path() == f.name() && (!ok || at.path != f.path()) {
+		last := *f.position
+		if ok {
+			last.Stamp = at.stamp
+		}
+		s.vacated[f.name()] = last
+	}
+	if ok {
+		s.place(f, at)
+	}
+	return ok
+}
+
+func (s *survey) place(f *follower, at file) {
+	if f.path() != at.path || f.Followed.ID != at.id {
+		f.Followed.Path, f.Followed.ID = []byte(at.path), at.id
+		s.moved = append(s.moved, f)
+	}
+	_, matches := s.matches[at.id]
+	s.claimed[at.id], f.rotated = true, !matches
+	s.update(f, at.stamp)
+}
+
+// update notes a file's present stamp, and whether to read it.
+func (s *survey) update(f *follower, now stamp) {
+	waits := f.reader != nil && (f.rotated || s.env.Once)
+	changed := now != f.Stamp && (now != f.now || f.Fault == "")
+	f.now, f.unread = now, f.unread || changed || waits
+	if f.reader == nil && now.Size == 0 && f.At.Offset == 0 {
+		f.unread = false // its first bytes will tell its encoding
+	}
+}
+
+// recover goes on in a copy of a file that was truncated, compressed or moved. If there is none,
+// what can still be read of an open file is read, and then the file is forgotten.
+func (s *survey) recover(ctx context.Context, f *follower) error {
+	if f.path() != "" {
+		for _, copied := range s.rotations(ctx, f.name(), f.Stamp) {
+			if !s.claimed[copied.id] && s.open(ctx, f, copied) == nil {
+				f.replaced, f.unread = false, !f.Done
+				s.place(f, copied)
+				return nil
+			}
+		}
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if f.reader != nil {
+		if f.replaced {
+			f.reader.ended = true // a line that it held is all there will be of it
+		}
+		if info, err := f.growing.file.Stat(); err == nil {
+			f.Followed.Path, f.Followed.ID, f.rotated, f.replaced = nil, "", true, false
+			s.update(f, stamp{Size: info.Size(), Modified: info.ModTime().UnixNano()})
+			s.moved = append(s.moved, f)
+			return nil
+		}
+	}
+	f.close()
+	s.followers = slices.DeleteFunc(s.followers, func(other *follower) bool { return other == f })
+	s.dropped = append(s.dropped, f.key)
+	return nil
+}
+
+// follow starts on a file that is at, or was rotated away from, a followed name.
+func (s *survey) follow(at file, name, relative string) {
+	p := newPosition(stamp{Modified: at.stamp.Modified}, s.fs.Location(name), at.id, s.vacated[name].Origin)
+	p.Followed = &followed{Name: []byte(name), Relative: []byte(relative)}
+	if len(s.followers) > 0 {
+		p.Followed.Order = s.followers[len(s.followers)-1].Followed.Order + 1
+	}
+	f := &follower{key: p.Origin, position: p}
+	s.followers = append(s.followers, f)
+	s.place(f, at)
+}
+
+// rotations returns the files that name could have been rotated to, and that are no older than since, oldest first.
+func (s *survey) rotations(ctx context.Context, name string, since stamp) (found []file) {
+	neighbours := s.neighbours(ctx, name)
+	for _, n := range neighbours {
+		original := withoutCompression(n.path)
+		beingCompressed := original != n.path && slices.ContainsFunc(neighbours, func(o file) bool { return o.path == original })
+		if n.stamp.Modified >= since.Modified/1e9*1e9 && !beingCompressed && isRotation(path.Base(original), path.Base(name)) {
+			found = append(found, n)
+		}
+	}
+	slices.SortStableFunc(found, byAge)
+	return found
+}
+
+// isRotation reports whether rotated is name with a number or date added: app.log.1, app.log-20270105, app.2.log.
+func isRotation(rotated, name string) bool {
+	extension := path.Ext(name)
+	added, ok := strings.CutPrefix(rotated, name)
+	if !ok {
+		if added, ok = strings.CutPrefix(rotated, strings.TrimSuffix(name, extension)); ok {
+			added, ok = strings.CutSuffix(added, extension)
+		}
+	}
+	return ok && (added == ".old" || len(added) > 1 && strings.Contains(".-_", added[:1]) && strings.Trim(added, "0123456789.-_:TZ") == "")
+}
+
+// neighbours returns the files in the directory of name.
+func (s *survey) neighbours(ctx context.Context, name string) []file {
+	dir := path.Dir(name)
+	if _, listed := s.siblings[dir]; !listed {
+		infos, _ := s.fs.List(ctx, dir) // a directory that is gone holds none
+		s.siblings[dir] = nil
+		for _, info := range infos {
+			if !info.Dir {
+				s.siblings[dir] = append(s.siblings[dir], s.describe(path.Join(dir, info.Name), info))
+			}
+		}
+	}
+	return s.siblings[dir]
+}
+
+// directories returns where changes to the followed files show, which for a link is beside its target.
+func (s *survey) directories(found *listing) []string {
+	dirs := found.dirs
+	if dirs == nil {
+		return nil
+	}
+	for _, f := range found.files {
+		dirs = append(dirs, filepath.Dir(resolve(s.fs.Location(f.path))))
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
