@@ -135,7 +135,7 @@ func (t *tables) use(header []byte) {
 		return
 	}
 	t.header = bytes.Clone(header)
-	cutter := csv.Cutter{Settings: csv.Settings{Delimiter: t.delimiter, SkipLines: new(0)}}
+	cutter := csv.Cutter{Delimiter: t.delimiter, SkipLines: new(0)}
 	piece, err := cutter.Cut(t.header, true)
 	switch {
 	case err != nil:

@@ -164,7 +164,9 @@ func TestWrittenValuesComeBack(t *testing.T) {
 		a, b := strings.TrimLeft(rapid.String().Draw(rt, "a"), "\ufeff"), rapid.String().Draw(rt, "b")
 		want := map[string]any{"referer": a, "userAgent": b}
 		var row strings.Builder
-		stdcsv.NewWriter(&row).WriteAll([][]string{{a, b}})
+		if err := stdcsv.NewWriter(&row).WriteAll([][]string{{a, b}}); err != nil {
+			rt.Fatal(err)
+		}
 		for format, line := range map[string]string{
 			"csv":    row.String(),
 			"logfmt": fmt.Sprintf("referer=%q userAgent=%q", a, b),
