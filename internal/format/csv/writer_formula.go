@@ -1,0 +1,52 @@
+package csv
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+)
+
+// disarmed returns text as a cell spells it.
+func disarmed(text string) string {
+	if startsFormula([]byte(text)) {
+		return "'" + text
+	}
+	return text
+}
+
+// startsFormula reports whether a spreadsheet could run the cell. Some trim spaces first,
+// and some take the full-width signs for the usual ones.
+func startsFormula(cell []byte) bool {
+	if len(cell) == 0 || '0' <= cell[0] && cell[0] <= '9' || 'A' <= cell[0] && cell[0] < utf8.RuneSelf {
+		return false
+	}
+	if cell[0] == '\t' || cell[0] == '\r' {
+		return true
+	}
+	cell = bytes.TrimFunc(cell, unicode.IsSpace)
+	switch first, _ := utf8.DecodeRune(cell); first {
+	case '=', '@', '＝', '＠', '＋', '－':
+		return true
+	case '+', '-':
+		return !isMagnitude(cell[1:])
+	}
+	return false
+}
+
+// isMagnitude reports whether text is a number without its sign, such as 5, .5, 1,234.50, 2e-3 or 12%.
+func isMagnitude(text []byte) bool {
+	const digits = "0123456789"
+	text = bytes.TrimSuffix(text, []byte("%"))
+	rest := bytes.TrimLeft(text, digits+".,")
+	if !bytes.ContainsAny(text[:len(text)-len(rest)], digits) {
+		return false
+	}
+	if len(rest) == 0 {
+		return true
+	}
+	exponent := rest[1:]
+	if len(exponent) > 0 && (exponent[0] == '+' || exponent[0] == '-') {
+		exponent = exponent[1:]
+	}
+	return (rest[0] == 'e' || rest[0] == 'E') && len(exponent) > 0 && len(bytes.TrimLeft(exponent, digits)) == 0
+}
