@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weir/weir/internal/secret"
 	"github.com/weir/weir/internal/suggest"
 )
 
@@ -24,8 +23,6 @@ type Bound struct {
 	Fingerprint string
 	// Ignored names the settings that change nothing here.
 	Ignored []string
-	// Secrets are the values that must not be shown.
-	Secrets []string
 
 	values any
 }
@@ -34,29 +31,23 @@ type Bound struct {
 var harmless = []string{"logging.", "management.", "spring.main.", "spring.jmx.", "spring.application.", "spring.output."}
 
 // Bind checks settings, of which the last wins, against the declaration. It does no I/O.
-// The error is an [*Invalid] whose Option is spelt as in settings. Secrets is filled even then.
+// The error is an [*Invalid].
 func (d *Declaration) Bind(settings []Setting, scope *Scope) (*Bound, error) {
 	bound := &Bound{Declaration: d}
 	given := map[string]Setting{}
-	var unknown error
 	for _, s := range settings {
-		option := d.Option(s.Name)
-		bound.Secrets = append(bound.Secrets, secret.InURL(s.Value)...)
-		if option == nil && secret.IsName(s.Name) || option != nil && option.Type == "secret" {
-			bound.Secrets = append(bound.Secrets, s.Value)
-		}
-		if option != nil {
+		if option := d.Option(s.Name); option != nil {
 			given[option.Name] = s
-		} else if d.ignores(s.Name) {
+		} else if err := d.Check(s.Name); err != nil {
+			return nil, err
+		} else {
 			bound.Ignored = append(bound.Ignored, s.Name)
-		} else if unknown == nil {
-			unknown = d.unknown(s.Name)
 		}
 	}
-	if unknown != nil {
-		return bound, unknown
+	if err := bound.fill(given, scope); err != nil {
+		return nil, err
 	}
-	return bound, bound.fill(given, scope)
+	return bound, nil
 }
 
 func (b *Bound) fill(given map[string]Setting, scope *Scope) error {
@@ -92,7 +83,7 @@ func (b *Bound) fill(given map[string]Setting, scope *Scope) error {
 	}
 	var culprit string
 	if invalid, ok := errors.AsType[*Invalid](err); ok {
-		culprit = given[invalid.Option].Name
+		culprit = invalid.Option
 	}
 	return Invalidf(culprit, "%s: %w", b.Name, err)
 }
@@ -123,7 +114,11 @@ func (d *Declaration) ignores(name string) bool {
 	return d.spells(name, d.ignored...) || slices.ContainsFunc(harmless, func(p string) bool { return strings.HasPrefix(name, p) })
 }
 
-func (d *Declaration) unknown(name string) error {
+// Check returns an [*Invalid] unless the app takes or ignores an option of that name.
+func (d *Declaration) Check(name string) error {
+	if d.Option(name) != nil || d.ignores(name) {
+		return nil
+	}
 	for _, refused := range slices.Sorted(maps.Keys(d.refused)) {
 		if d.spells(name, refused) {
 			return Invalidf(name, "%s does not support --%s: %s", d.Name, name, d.refused[refused])

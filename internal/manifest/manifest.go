@@ -99,6 +99,12 @@ func (s *Stream) Locate(err error) error {
 	return plain(in.explain(in.text.at(cause.Pos - in.start).report(cause)))
 }
 
+// SetProperty sets a deployment property from outside the file.
+func (s *Stream) SetProperty(key, value string) {
+	s.Properties[key] = value
+	delete(s.keys, key)
+}
+
 // PropertyErrorf returns an error at the place where the deployment property key is set.
 func (s *Stream) PropertyErrorf(key string, format string, args ...any) error {
 	if at, ok := s.keys[key]; ok {

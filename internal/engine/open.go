@@ -1,0 +1,149 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/weir/weir/app"
+	"github.com/weir/weir/internal/plan"
+)
+
+// open opens the stage's apps and links them.
+func (s *stage) open(ctx context.Context) (err error) {
+	if s.lease, err = s.store.Peek(s.name); err != nil {
+		return err
+	}
+	var last *node
+	for _, a := range s.Apps {
+		first, end, err := s.openApp(ctx, a)
+		if err != nil {
+			return s.blame(a, err)
+		}
+		if a.Tap != "" {
+			end.tap = s.outlet(a, plan.Output{Destination: a.Tap})
+		}
+		if last != nil {
+			last.link(first)
+		}
+		last = end
+	}
+	for _, output := range s.Outputs {
+		outlet := s.outlet(s.End(), output)
+		outlet.counts = true
+		last.link(outlet)
+	}
+	s.head = s.nodes[0]
+	if s.source != nil {
+		s.head = s.head.next[0]
+	}
+	return nil
+}
+
+// openApp returns the first and last node of an app. They differ for a sink that has an encoder.
+func (s *stage) openApp(ctx context.Context, a *plan.App) (first, last *node, err error) {
+	n := s.add(&node{app: a, label: a.Label})
+	owner := s.nameOf(a) + "/" + a.Fingerprint
+	env := &app.Env{
+		Stream: s.Stream.Name, Label: a.Label, Instance: s.instance, Instances: s.Instances, Once: s.Once,
+		Log: s.Log.With("app", s.describe(a.Label)), Stdin: s.Stdin, Stdout: s.Stdout, Dir: s.store.Dir.AppDir(s.nameOf(a)),
+	}
+	switch a.Type {
+	case app.SourceType:
+		s.positions, env.Interrupted, env.Refusal = owner+"/positions", s.Resumes, s.refusal
+		env.Positions, err = s.load(s.positions)
+	case app.ProcessorType:
+		n.state, err = s.newState(owner)
+		env.State = n.state
+	case app.SinkType:
+		env.Fresh, env.IsInput, env.Send = s.Fresh || !s.lease.Continues, s.isInput, s.route
+	}
+	var opened any
+	if err == nil {
+		err = guard(func() (err error) {
+			opened, err = a.Open(ctx, env)
+			return err
+		})
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if closer, ok := opened.(io.Closer); ok {
+		s.closers = append(s.closers, closer)
+	}
+	switch a.Type {
+	case app.SourceType:
+		s.source = opened.(app.Source)
+		s.measurer, _ = opened.(app.Measurer)
+	case app.ProcessorType:
+		n.processor = opened.(app.Processor)
+	case app.SinkType:
+		s.preparer, _ = opened.(app.Preparer)
+		if e, ok := opened.(app.Encoder); ok && e.Encoder() != nil {
+			n.processor = e.Encoder()
+			sink := s.add(&node{app: a, label: a.Label, sink: opened.(app.Sink), encoder: n, counts: true})
+			n.link(sink)
+			return n, sink, nil
+		}
+		n.sink, n.counts = opened.(app.Sink), true
+	}
+	return n, n, nil
+}
+
+func (s *stage) add(n *node) *node {
+	s.nodes = append(s.nodes, n)
+	return n
+}
+
+// load returns the committed entries of an owner that keeps them all in memory.
+func (s *stage) load(owner string) (map[string][]byte, error) {
+	entries := map[string][]byte{}
+	if s.Fresh {
+		return entries, nil
+	}
+	for entry, err := range s.store.Entries(owner, "") {
+		if err != nil {
+			return nil, err
+		}
+		entries[entry.Key] = entry.Value
+	}
+	return entries, nil
+}
+
+func (s *stage) isInput(location string) bool {
+	return slices.ContainsFunc(s.stages, func(other *stage) bool {
+		reader, ok := other.source.(app.FileReader)
+		return ok && (other.Stream == s.Stream || slices.Contains(s.upstream(), other)) && reader.Reads(location)
+	})
+}
+
+// blame says which app, if any, an error came from.
+func (s *stage) blame(a *plan.App, err error) error {
+	if a == nil || err == nil {
+		return err
+	}
+	if invalid, ok := errors.AsType[*app.Invalid](err); ok {
+		return a.Blame(invalid)
+	}
+	return fmt.Errorf("%s: %w", s.describe(a.Label), err)
+}
+
+func (s *stage) close() (err error) {
+	for _, closer := range slices.Backward(s.closers) {
+		err = errors.Join(err, guard(closer.Close))
+	}
+	s.closers = nil
+	return err
+}
+
+// guard turns an app's panic into an error.
+func guard(call func() error) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v", p)
+		}
+	}()
+	return call()
+}

@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/weir/weir/app"
+	"github.com/weir/weir/internal/store"
+)
+
+// A round is all that a stage has done between two commits.
+type round struct {
+	store.Commit
+	needed  bool
+	bytes   int           // held in memory for it, by the stage or its sink
+	senders []func(error) // wait for the commit
+	done    chan error
+}
+
+func (r *round) put(owner, key string, value []byte) {
+	if r.Entries == nil {
+		r.Entries = map[string]map[string][]byte{}
+	}
+	if r.Entries[owner] == nil {
+		r.Entries[owner] = map[string][]byte{}
+	}
+	if value != nil {
+		value = append([]byte{}, value...)
+	}
+	r.Entries[owner][key], r.needed = value, true
+	r.bytes += len(key) + len(value)
+}
+
+func (r *round) advance(member store.Member, next int64) {
+	if r.Cursors == nil {
+		r.Cursors = map[store.Member]int64{}
+	}
+	r.Cursors[member] = next
+}
+
+func (r *round) answer(err error) {
+	for _, committed := range r.senders {
+		committed(err)
+	}
+	r.senders = nil
+}
+
+// roundLimit keeps a round from overshooting a small quota by much.
+func (s *stage) roundLimit() int {
+	limit := int64(app.MaxUncommitted)
+	for _, destination := range *s.targets.Load() {
+		limit = min(limit, s.plan.LimitsOf(destination).Quota/4+1)
+	}
+	return int(limit)
+}
+
+// startRound hands what the stage has done to the committer. No other round may be under way.
+func (s *stage) startRound(ctx context.Context, last bool) {
+	r := s.next
+	r.Lease, r.Read, r.Written, r.done = s.lease, s.read, s.written, make(chan error, 1)
+	s.committing, s.next = r, new(round)
+	var sync app.Sync
+	if s.preparer != nil {
+		if err := guard(func() error { sync = s.preparer.Prepare(last); return nil }); err != nil {
+			sync = func(context.Context) ([]byte, error) { return nil, err }
+		}
+	}
+	go func() {
+		err := s.commit(ctx, r, sync)
+		r.answer(err)
+		r.done <- err
+	}()
+}
+
+func (s *stage) commit(ctx context.Context, r *round, sync app.Sync) error {
+	if sync != nil {
+		if err := s.retry(ctx, s.End(), func() (err error) { r.Token, err = sync(ctx); return err }); err != nil {
+			return err
+		}
+	}
+	if err := s.retry(ctx, nil, func() error { return s.store.Commit(&r.Commit) }); err != nil {
+		return err
+	}
+	s.committed.read.Store(r.Read)
+	s.committed.written.Store(r.Written)
+	s.committed.dead.Add(int64(len(r.Dead)))
+	return s.publish(ctx, r.Token)
+}
+
+func (s *stage) publish(ctx context.Context, token []byte) error {
+	if token == nil {
+		return nil
+	}
+	return s.retry(ctx, s.End(), func() error { return s.preparer.Publish(ctx, token) })
+}
+
+func (s *stage) endRound() { s.committing = nil }
+
+func (s *stage) awaitRound() error {
+	if s.committing == nil {
+		return nil
+	}
+	defer s.endRound()
+	return <-s.committing.done
+}
