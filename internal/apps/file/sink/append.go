@@ -112,7 +112,10 @@ func (a *addition) plan() error {
 	if a.content = nil; len(a.records) > 0 || info.Size() == 0 {
 		a.content = a.layout.compressionOf(a.path).whole(lead, a.records)
 	}
-	a.note = appended{span{a.path, info.Size(), int64(len(a.content)), len(lead)}, inode(info), sums(info.Size(), a.content)}
+	a.note = appended{
+		Path: a.path, Offset: info.Size(), Length: int64(len(a.content)), Skip: len(lead),
+		Inode: inode(info), Sums: sums(info.Size(), a.content),
+	}
 	return nil
 }
 

@@ -106,6 +106,9 @@ func (s *inPlace) Recover(ctx context.Context, data []byte) error {
 	if err != nil {
 		return outage(err)
 	}
+	if info, err := os.Stat(t.refused); err == nil && info.Size() > 0 && s.options.Mode == "" && s.path == "" {
+		return earlierOutput(t.refused)
+	}
 	s.round, s.ignoring, s.echoes = rand.Text(), t.Ignoring && s.options.Mode == modeIgnore, map[string]echoes{}
 	for _, kept := range t.Kept {
 		s.echoes[kept.Path] = append(s.echoes[kept.Path], readEcho(kept, s.options.compressionOf(kept.Path)))
@@ -166,7 +169,7 @@ func (s *inPlace) meet(path string) (*target, error) {
 	}
 	if s.started != nil && !s.started[path] {
 		if info.Size() > 0 {
-			return nil, fatal{fmt.Errorf("%s already has content; give --mode=APPEND to add to it, or remove the earlier output", path)}
+			return nil, cmp.Or(s.newJournal().note(intent{Refused: path}), earlierOutput(path))
 		}
 		s.started[path] = true
 	}
@@ -180,6 +183,10 @@ func (s *inPlace) meet(path string) (*target, error) {
 	}
 	s.files[path] = &target{path: path, layout: l}
 	return s.files[path], nil
+}
+
+func earlierOutput(path string) error {
+	return fatal{fmt.Errorf("%s already has content; give --mode=APPEND to add to it, or remove the earlier output", path)}
 }
 
 func openForAppend(path string) (*os.File, error) {

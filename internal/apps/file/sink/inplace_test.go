@@ -161,6 +161,9 @@ func TestComputedNames(t *testing.T) {
 	r.env.Fresh = true
 	r.start("directory=$D", "name-expression=payload")
 	wantError[fatal](r, r.sink.Write(t.Context(), apptest.Batch("a.csv")), "--mode=APPEND")
+	r.must(r.open("directory=$D", "name-expression=payload"))
+	wantError[fatal](r, r.recover(), "--mode=APPEND")
+	r.start("directory=$D", "name-expression=payload", "mode=APPEND").finish()
 }
 
 func TestComputedDirectories(t *testing.T) {
@@ -238,6 +241,14 @@ func TestRecoveryTrimsOnlyWhatItWrote(t *testing.T) {
 		r.start("path=$D/a").write("two")
 		r.finish()
 		r.has(files{"a.1": "one\n", "a": "two\n"})
+	})
+	t.Run("added to and rotated", func(t *testing.T) {
+		r := crash(t)
+		r.add("a", "theirs\n")
+		r.must(os.Rename(r.path("a"), r.path("a.1")))
+		r.start("path=$D/a").write("two", "two")
+		r.finish()
+		r.has(files{"a.1": "one\ntwo\ntheirs\n", "a": "two\n"})
 	})
 	t.Run("the token is lost", func(t *testing.T) {
 		r := crash(t)

@@ -1,6 +1,7 @@
 package sink
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/binary"
@@ -23,6 +24,8 @@ type intent struct {
 	After   string            `json:"after"`
 	Appends []appended        `json:"appends,omitempty"`
 	Placed  map[string]string `json:"placed,omitempty"`
+	// Refused is a file whose earlier content stopped the run. The run must not append to it when it resumes.
+	Refused string `json:"refused,omitempty"`
 }
 
 // A journal is a file of intents, each after its length and checksum. A new round writes over the old one's,
@@ -115,6 +118,7 @@ func (l *ledger) recoverJournals(ctx context.Context, t *token) error {
 				uncommitted = append(uncommitted, i.Appends...)
 			}
 			maps.Copy(t.Placed, i.Placed)
+			t.refused = cmp.Or(i.Refused, t.refused)
 		}
 	}
 	kept, err := takeBack(ctx, uncommitted)

@@ -200,7 +200,8 @@ func checkSteps(computed string) error {
 }
 
 func within(dir, file string) bool {
-	return file == dir || strings.HasPrefix(file, strings.TrimSuffix(dir, "/")+"/")
+	rest, ok := strings.CutPrefix(file, dir)
+	return ok && (rest == "" || rest[0] == '/' || dir == "/")
 }
 
 // admit says why a record must not be written to p.

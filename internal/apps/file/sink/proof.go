@@ -2,6 +2,7 @@ package sink
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -18,9 +19,11 @@ const blockSize = 4096
 
 // A span is bytes that were appended to a file.
 type span struct {
-	Path   string `json:"path"`
-	Offset int64  `json:"offset"`
-	Length int64  `json:"length"`
+	Path string `json:"path"`
+	// Rotated is the file's name now, if it is no longer at Path.
+	Rotated string `json:"rotated,omitempty"`
+	Offset  int64  `json:"offset"`
+	Length  int64  `json:"length"`
 	// Skip counts the bytes at its start, once decompressed, that no record will replay: a header, or records seen again.
 	Skip int `json:"skip,omitzero"`
 }
@@ -87,8 +90,9 @@ func takeBack(ctx context.Context, appends []appended) (kept []span, err error) 
 	return kept, nil
 }
 
-// takeBack trims a's file if all from a's offset on is provably ours. Otherwise it says how many of a's bytes are there.
-func (a *appended) takeBack(ctx context.Context) (intact int64, err error) {
+// takeBack trims a's file if all from a's offset on is provably ours.
+// Otherwise it says how many bytes to compare with the replay.
+func (a *appended) takeBack(ctx context.Context) (kept int64, err error) {
 	f, err := a.open()
 	if f == nil {
 		return 0, err
@@ -106,10 +110,16 @@ func (a *appended) takeBack(ctx context.Context) (intact int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if ours && info.Size() == a.Offset+int64(len(found)) {
-		return 0, truncate(f, a.Offset)
+	if a.Rotated != "" || inode(info) != a.Inode {
+		ours = intact == int64(len(found)) // zeros prove nothing about what may be another file
 	}
-	return intact, f.Sync() // the replay will count on these bytes
+	switch {
+	case ours && info.Size() == a.Offset+int64(len(found)):
+		return 0, truncate(f, a.Offset)
+	case intact == 0:
+		return 0, nil
+	}
+	return int64(len(found)), f.Sync() // the replay will count on these bytes
 }
 
 // open finds a's file, also under the new name that a rotation gave it. It returns nil if the file is gone.
@@ -118,17 +128,16 @@ func (a *appended) open() (*os.File, error) {
 		info, err := os.Stat(path)
 		return err == nil && info.Mode().IsRegular() && inode(info) == a.Inode
 	}
-	path := a.Path
-	if !isOurs(path) {
-		entries, _ := os.ReadDir(filepath.Dir(path)) // without them, the name is all there is to go by
+	if !isOurs(a.Path) {
+		entries, _ := os.ReadDir(filepath.Dir(a.Path)) // without them, the name is all there is to go by
 		for _, entry := range entries {
 			if sibling := filepath.Join(filepath.Dir(a.Path), entry.Name()); isOurs(sibling) {
-				path = sibling
+				a.Rotated = sibling
 			}
 		}
 	}
-	f, err := os.OpenFile(path, os.O_RDWR, 0)
-	if errors.Is(err, fs.ErrNotExist) || isBadName(err) || path != a.Path && errors.Is(err, fs.ErrPermission) {
+	f, err := os.OpenFile(cmp.Or(a.Rotated, a.Path), os.O_RDWR, 0)
+	if errors.Is(err, fs.ErrNotExist) || isBadName(err) || a.Rotated != "" && errors.Is(err, fs.ErrPermission) {
 		return nil, nil
 	}
 	return f, err
@@ -143,7 +152,7 @@ type echo struct {
 // readEcho returns as much of a span as can be read. A record that it lacks is written again.
 func readEcho(s span, c compression) echo {
 	e := echo{span: s}
-	f, err := os.Open(s.Path)
+	f, err := os.Open(cmp.Or(s.Rotated, s.Path))
 	if err != nil {
 		return e
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/weir/weir/internal/format/parquet"
@@ -96,8 +95,12 @@ func (l *ledger) recoverSpools(ctx context.Context, t token) error {
 	if err != nil {
 		return err
 	}
+	committed := map[string]bool{}
+	for _, s := range t.Spools {
+		committed[s.ID] = true
+	}
 	for _, id := range ids {
-		if slices.ContainsFunc(t.Spools, func(s spool) bool { return s.ID == id }) {
+		if committed[id] {
 			continue
 		}
 		if hidden, err := os.Readlink(l.private(id)); err == nil {

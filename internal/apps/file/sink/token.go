@@ -33,6 +33,8 @@ type token struct {
 
 	// Placed has the paths of whole files whose records are still to be replayed, by record id.
 	Placed map[string]string `json:"placed,omitempty"`
+
+	refused string // from a journal; see [intent]
 }
 
 func (t token) encode() ([]byte, error) {

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/internal/format/jsonscan"
@@ -25,6 +26,8 @@ type whole struct {
 	journal *journal // of the records since the last Prepare, or nil
 	// placed has the paths of records that were noted and may come again, by id.
 	placed map[string]string
+	// scheme ends each id, so that a path noted under other options, such as a mistyped directory, is not used.
+	scheme string
 	// authors has the record that last wrote each recent path.
 	authors map[string]author
 }
@@ -40,14 +43,23 @@ type delivery struct {
 	err     error
 }
 
+func (d *delivery) collides(other *delivery) bool {
+	return d.err == nil && other.err == nil && (within(d.path, other.path) || within(other.path, d.path))
+}
+
 func openWhole(l *ledger, o *Options, names *namer) (app.Sink, error) {
 	s := &whole{ledger: l, options: o, names: names, placed: map[string]string{}, authors: map[string]author{}}
+	s.scheme = fmt.Sprintf("/%08x", checksum(fmt.Appendln(nil, l.fs.Location(names.root), names.subdirectory, o.DatePattern, names.name, names.file, o.Suffix)))
 	return s, names.admitRoot(o.suffixed(cmp.Or(names.name, stockName)))
 }
 
 func (s *whole) Recover(ctx context.Context, data []byte) error {
 	t, err := s.recover(ctx, data)
-	maps.Copy(s.placed, t.Placed)
+	for id, path := range t.Placed {
+		if strings.HasSuffix(id, s.scheme) {
+			s.placed[id] = path
+		}
+	}
 	return outage(err)
 }
 
@@ -82,7 +94,7 @@ func (s *whole) Write(ctx context.Context, b *app.Batch) error {
 func (s *whole) planWave(ctx context.Context, b *app.Batch, records []app.Record) (wave []*delivery) {
 	for i := range records[:min(len(records), maxOpenFiles)] {
 		d := s.plan(b, &records[i])
-		if d.err == nil && slices.ContainsFunc(wave, func(other *delivery) bool { return other.path == d.path }) {
+		if slices.ContainsFunc(wave, d.collides) {
 			break
 		}
 		wave = append(wave, d)
@@ -100,7 +112,7 @@ func (s *whole) planWave(ctx context.Context, b *app.Batch, records []app.Record
 }
 
 func (s *whole) plan(b *app.Batch, r *app.Record) *delivery {
-	d := &delivery{id: r.ID().String()}
+	d := &delivery{id: r.ID().String() + s.scheme}
 	if r.Origin != nil && r.Origin.Name != "" {
 		d.origin = r.Origin.Key
 	}
