@@ -8,12 +8,14 @@ import (
 
 	"golang.org/x/text/language"
 
+	"github.com/weir/weir/internal/format/javadate"
 	"github.com/weir/weir/internal/spel/javaregex"
 )
 
 // allClasses lists general classes before the ones that refine their methods.
 func allClasses() []*class {
-	return slices.Concat(objectClasses(), stringClasses(), regexClasses(), encodingClasses())
+	return slices.Concat(objectClasses(), stringClasses(), regexClasses(), encodingClasses(), numberClasses(),
+		decimalClasses(), collectionClasses(), timeClasses(), durationClasses(), dateFormatClasses())
 }
 
 func kindRange(first, last kind) (kinds []kind) {
@@ -43,7 +45,7 @@ func objectClasses() []*class {
 			"nanoTime/0!":          func(*Machine, Value, []Value) Value { return longValue(time.Now().UnixNano()) },
 			"lineSeparator/0":      always(stringValue("\n")),
 		}},
-		localeClass(),
+		localeClass(), enumClass,
 	}
 }
 
@@ -124,7 +126,16 @@ func afterEnglishLocale(args []Value) []Value {
 }
 
 func (v Value) appendObjectText(dst []byte) []byte {
+	if v.kind.isTime() {
+		return v.appendTime(dst)
+	}
 	switch v.kind {
+	case kindDuration:
+		return v.appendDuration(dst)
+	case kindZone:
+		return append(dst, javadate.ZoneID(time.Now().In(v.location()))...)
+	case kindEnum:
+		return append(dst, v.object[enum]().names[v.bits]...)
 	case kindUUID:
 		return append(dst, v.object[uuid.UUID]().String()...)
 	case kindCharset:

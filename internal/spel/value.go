@@ -184,8 +184,10 @@ func (v Value) weight() int {
 	switch {
 	case v.kind.isCollection() && !v.has(formRaw):
 		return int(v.bits)
-	case v.kind.isTime():
+	case v.kind.isTime(), v.kind == kindDuration:
 		return 32
+	case v.kind.isBig():
+		return v.decimal().Unscaled().BitLen()/3 + 1
 	}
 	return int(v.size)
 }
