@@ -128,7 +128,7 @@ func (c *Cutter) recordSize(data []byte, final bool) int {
 		return end
 	}
 	end, restart := n.documentEnd(data)
-	if end < 0 && (final || len(data) >= cut.Window) {
+	if end < 0 && n.Depth > 0 && (final || len(data) >= cut.Window) {
 		return restart
 	}
 	return end

@@ -24,7 +24,7 @@ type producer interface {
 // fill is [app.Source.Read] for a producer.
 func fill(ctx context.Context, p producer, b *app.Batch) error {
 	out := &filling{Batch: b}
-	for out.size < app.BatchBytes/2 {
+	for out.size == 0 || out.size < app.BatchBytes/2 && out.reserved < 4*app.BatchBytes {
 		err := p.step(ctx, out)
 		if err == nil {
 			continue
@@ -34,6 +34,7 @@ func fill(ctx context.Context, p producer, b *app.Batch) error {
 			return err
 		}
 		b.Arena.Reset()
+		out.reserved = 0
 		if err := p.wait(ctx); err != nil {
 			return err
 		}
@@ -50,7 +51,8 @@ func fill(ctx context.Context, p producer, b *app.Batch) error {
 // A filling is a batch while it is being read into.
 type filling struct {
 	*app.Batch
-	size        int64
+	size        int64 // of what it holds; 0 only if that is nothing
+	reserved    int   // bytes of its arena, which may be mostly unused
 	pieces      []piece
 	afterCommit []func()
 }

@@ -15,6 +15,8 @@ type followed struct {
 	Path     []byte `json:"path"`
 	Relative []byte `json:"relative"`
 	ID       string `json:"id"`
+	// Written is the file's modification time when text was last read from it, in Unix nanoseconds.
+	Written int64 `json:"written"`
 	// Order puts a rotated file before the one that took its place.
 	Order int64 `json:"order"`
 }
@@ -69,9 +71,10 @@ func (t *tail) open(ctx context.Context, f *follower, at file) error {
 
 // growing reads a file that may be truncated at any time, and then fails with errChanged.
 type growing struct {
-	file   *os.File
-	offset int64
-	atEnd  error
+	file    *os.File
+	offset  int64
+	atEnd   error
+	written int64 // the modification time when bytes were last read
 	// first and last are the bytes at the start and before offset, as they were read.
 	first, last, scratch []byte
 }
@@ -83,18 +86,26 @@ func (g *growing) Read(p []byte) (int, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return 0, err
 	}
+	info, err := g.file.Stat()
+	if err != nil {
+		return 0, err
+	}
 	// Checking after the read leaves no moment in which the file could be refilled unnoticed.
-	if !g.holds(g.first, 0) || !g.holds(g.last, g.offset-int64(len(g.last))) {
+	if !g.intact() {
 		return 0, errChanged
 	}
 	if n == 0 && len(p) > 0 {
 		return 0, g.atEnd
 	}
-	g.offset += int64(n)
+	g.offset, g.written = g.offset+int64(n), info.ModTime().UnixNano()
 	g.first = append(g.first, p[:min(n, sampled-len(g.first))]...)
 	kept := min(len(g.last), max(sampled-n, 0))
 	g.last = append(append(g.last[:0], g.last[len(g.last)-kept:]...), p[max(n-sampled, 0):n]...)
 	return n, nil
+}
+
+func (g *growing) intact() bool {
+	return g.holds(g.first, 0) && g.holds(g.last, g.offset-int64(len(g.last)))
 }
 
 func (g *growing) holds(want []byte, offset int64) bool {

@@ -12,6 +12,8 @@ import (
 	"github.com/weir/weir/internal/vfs"
 )
 
+var errCutShort = errors.New("the transfer ended before the end of the file")
+
 // An input is the file at the head of the queue, while it is being read.
 type input struct {
 	*reader
@@ -19,6 +21,8 @@ type input struct {
 	cancel  context.CancelFunc
 	offset  int64 // in the stored bytes
 	counted int64 // of offset, in the source's progress
+	// promised is the size of a remote file, where an early end may be a broken transfer.
+	promised int64
 	// failure is the file system's own error, which decoders would blur with theirs.
 	failure error
 }
@@ -26,7 +30,10 @@ type input struct {
 // Read reads the stored bytes.
 func (in *input) Read(p []byte) (int, error) {
 	n, err := in.stored.Read(p)
-	if in.offset += int64(n); err != nil && err != io.EOF {
+	if in.offset += int64(n); err == io.EOF && in.offset < in.promised || err != io.EOF && errors.Is(err, io.EOF) {
+		err = errCutShort
+	}
+	if err != nil && err != io.EOF {
 		in.failure = err
 	}
 	return n, err
@@ -44,7 +51,7 @@ func (in *input) close() {
 
 // readNext reads on in the first file of the queue.
 func (s *files) readNext(ctx context.Context, out *filling) (err error) {
-	f := &s.queue[0]
+	f, size := &s.queue[0], out.size
 	if s.current == nil {
 		err = s.begin(ctx, f)
 	}
@@ -61,8 +68,8 @@ func (s *files) readNext(ctx context.Context, out *filling) (err error) {
 	if err != nil {
 		err = s.finish(ctx, *f, out, err)
 	}
-	if p := s.positions[f.relative]; in != nil && p != nil && (out.size > 0 || err == nil) {
-		out.setPosition(f.relative, p)
+	if in != nil && (out.size > size || in.Done) {
+		out.setPosition(f.relative, in.position)
 	}
 	return err
 }
@@ -104,7 +111,9 @@ func (s *files) begin(ctx context.Context, f *file) error {
 func (s *files) openInput(ctx context.Context, f file, p *position) (_ *input, err error) {
 	in := &input{reader: s.options.newReader(s.options.mode(), s.subject(f), p, s.env.Log)}
 	life, cancel := context.WithCancel(s.life)
-	in.cancel = cancel
+	if in.cancel = cancel; s.fs != vfs.Local {
+		in.promised = f.stamp.Size
+	}
 	defer context.AfterFunc(ctx, cancel)()
 	unchanged := p.Stamp == f.stamp
 	if unchanged && p.Done || s.options.ListOnly || s.options.mode() == modeRef && s.fs == vfs.Local {
@@ -126,8 +135,9 @@ func (s *files) openInput(ctx context.Context, f file, p *position) (_ *input, e
 	if err != nil {
 		return in, s.blame(in, err)
 	}
-	if p.Stamp, p.Done = f.stamp, false; p.Plain {
-		in.expected = f.stamp.Size - p.At.Offset + int64(len(in.rest))
+	p.Stamp, p.Done = f.stamp, false
+	if in.expected = f.stamp.Size - p.At.Offset; !p.Plain {
+		in.expected = 8 * f.stamp.Size
 	}
 	return in, nil
 }

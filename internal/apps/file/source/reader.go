@@ -115,10 +115,11 @@ func (r *reader) read(out *filling, settled bool) error {
 func (r *reader) load(out *filling) (data []byte, err error) {
 	size := app.BatchBytes
 	if r.expected > 0 && r.expected < app.BatchBytes {
-		size = int(r.expected) + 1 // the extra byte finds the end
+		size = len(r.rest) + int(r.expected) + 1 // the extra byte finds the end
 	}
 	r.expected = 0
-	data = out.Alloc(max(size, min(2*len(r.rest), cut.Window), len(r.rest)+count(r.Before != nil)))
+	data = out.Alloc(max(min(max(size, 2*len(r.rest)), cut.Window), len(r.rest)+1))
+	out.reserved += len(data)
 	n := copy(data, r.rest)
 	for n < len(data) && err == nil && !r.ended {
 		var more int
@@ -178,7 +179,7 @@ func (r *reader) advance(data []byte, lines int) {
 // giveUp makes a dead letter of the reason why the rest of an input cannot be read, unless an earlier try did.
 func (r *reader) giveUp(out *filling, cause error) {
 	r.log.Warn("cannot read the rest of the input", "file", r.name, "line", r.At.Lines+1, "cause", cause)
-	fault := digest(r.At.Offset, r.Stamp, cause)
+	fault := digest(r.At.Offset, cause)
 	if r.Fault == fault {
 		return
 	}

@@ -17,8 +17,8 @@ type survey struct {
 	matches  map[string]file   // by id
 	claimed  map[string]bool   // ids that have a follower
 	siblings map[string][]file // by directory
-	// vacated has, for each name that lost its file, that file's position.
-	vacated map[string]position
+	// vacated has, for each name that lost its file, the follower of that file.
+	vacated map[string]*follower
 }
 
 func (t *tail) look(ctx context.Context) error {
@@ -27,7 +27,7 @@ func (t *tail) look(ctx context.Context) error {
 		return err
 	}
 	t.waiting = false
-	s := &survey{tail: t, matches: map[string]file{}, claimed: map[string]bool{}, siblings: map[string][]file{}, vacated: map[string]position{}}
+	s := &survey{tail: t, matches: map[string]file{}, claimed: map[string]bool{}, siblings: map[string][]file{}, vacated: map[string]*follower{}}
 	// A compressed file cannot grow. It is read only as the rotated form of one that did.
 	found.files = slices.DeleteFunc(found.files, func(f file) bool { return withoutCompression(f.path) != f.path && f.path != t.literal })
 	slices.SortStableFunc(found.files, byAge)
@@ -48,11 +48,7 @@ func (t *tail) look(ctx context.Context) error {
 		}
 	}
 	for name, last := range s.vacated {
-		for _, missed := range s.rotations(ctx, name, last.Stamp) {
-			if !s.claimed[missed.id] {
-				s.follow(missed, name, string(last.Followed.Relative))
-			}
-		}
+		s.followMissed(ctx, name, last)
 	}
 	for _, f := range found.files {
 		if !s.claimed[f.id] && isMine(t.env, f.relative) {
@@ -78,17 +74,24 @@ func (s *survey) locate(ctx context.Context, f *follower) bool {
 			at, ok = neighbours[i], true
 		}
 	}
+	if ok && at.path != f.path() && !f.replaced {
+		f.replaced = s.wasRefilled(ctx, f, at)
+	}
 	if ok = ok && !f.replaced && !s.claimed[at.id]; f.path() == f.name() && (!ok || at.path != f.path()) {
-		last := *f.position
-		if ok {
-			last.Stamp = at.stamp
-		}
-		s.vacated[f.name()] = last
+		s.vacated[f.name()] = f
 	}
 	if ok {
 		s.place(f, at)
 	}
 	return ok
+}
+
+// wasRefilled reports whether a file was truncated before it was renamed, so that what was read of it is elsewhere.
+func (s *survey) wasRefilled(ctx context.Context, f *follower, at file) bool {
+	if f.reader != nil {
+		return !f.growing.intact()
+	}
+	return at.stamp != f.Stamp && errors.Is(s.open(ctx, f, at), errChanged)
 }
 
 func (s *survey) place(f *follower, at file) {
@@ -115,8 +118,12 @@ func (s *survey) update(f *follower, now stamp) {
 // what can still be read of an open file is read, and then the file is forgotten.
 func (s *survey) recover(ctx context.Context, f *follower) error {
 	if f.path() != "" {
-		for _, copied := range s.rotations(ctx, f.name(), f.Stamp) {
-			if !s.claimed[copied.id] && s.open(ctx, f, copied) == nil {
+		older, newer := s.rotations(ctx, f.name(), f.Followed.Written)
+		if len(older) > 0 && f.At.Offset > 0 {
+			newer = append(newer, older[len(older)-1]) // writing goes on between a copy and the truncation
+		}
+		for _, copied := range newer {
+			if s.open(ctx, f, copied) == nil {
 				f.replaced, f.unread = false, !f.Done
 				s.place(f, copied)
 				return nil
@@ -143,30 +150,52 @@ func (s *survey) recover(ctx context.Context, f *follower) error {
 	return nil
 }
 
+// followMissed starts on the files that had a name and were rotated away, all between two looks.
+func (s *survey) followMissed(ctx context.Context, name string, last *follower) {
+	since := last.Followed.Written
+	if !s.claimed[last.Followed.ID] {
+		since++ // a copy from that very moment lacks the last lines that were read, and has no others
+	}
+	_, newer := s.rotations(ctx, name, since)
+	for _, missed := range newer {
+		s.follow(missed, name, string(last.Followed.Relative))
+	}
+}
+
 // follow starts on a file that is at, or was rotated away from, a followed name.
 func (s *survey) follow(at file, name, relative string) {
-	p := newPosition(stamp{Modified: at.stamp.Modified}, s.fs.Location(name), at.id, s.vacated[name].Origin)
-	p.Followed = &followed{Name: []byte(name), Relative: []byte(relative)}
+	p := newPosition(stamp{}, s.fs.Location(name), at.id)
+	if last := s.vacated[name]; last != nil {
+		p.Origin = digest(p.Origin, last.Origin)
+	}
+	p.Followed = &followed{Name: []byte(name), Relative: []byte(relative), Written: at.stamp.Modified}
 	if len(s.followers) > 0 {
 		p.Followed.Order = s.followers[len(s.followers)-1].Followed.Order + 1
 	}
-	f := &follower{key: p.Origin, position: p}
+	f := &follower{key: digest(p.Origin, p.Followed.Order), position: p}
 	s.followers = append(s.followers, f)
 	s.place(f, at)
 }
 
-// rotations returns the files that name could have been rotated to, and that are no older than since, oldest first.
-func (s *survey) rotations(ctx context.Context, name string, since stamp) (found []file) {
+// rotations returns the files without a follower that name could have been rotated to, oldest first:
+// those last written before a time, and the rest.
+func (s *survey) rotations(ctx context.Context, name string, since int64) (older, newer []file) {
 	neighbours := s.neighbours(ctx, name)
 	for _, n := range neighbours {
 		original := withoutCompression(n.path)
-		beingCompressed := original != n.path && slices.ContainsFunc(neighbours, func(o file) bool { return o.path == original })
-		if n.stamp.Modified >= since.Modified/1e9*1e9 && !beingCompressed && isRotation(path.Base(original), path.Base(name)) {
-			found = append(found, n)
+		switch {
+		case s.claimed[n.id] || !isRotation(path.Base(original), path.Base(name)):
+		case original != n.path && slices.ContainsFunc(neighbours, func(o file) bool { return o.path == original }):
+			// It is still being compressed.
+		case n.stamp.Modified < since:
+			older = append(older, n)
+		default:
+			newer = append(newer, n)
 		}
 	}
-	slices.SortStableFunc(found, byAge)
-	return found
+	slices.SortStableFunc(older, byAge)
+	slices.SortStableFunc(newer, byAge)
+	return older, newer
 }
 
 // isRotation reports whether rotated is name with a number or date added: app.log.1, app.log-20270105, app.2.log.

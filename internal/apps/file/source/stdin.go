@@ -1,12 +1,11 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
-	"sync"
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/internal/format/text"
@@ -51,7 +50,9 @@ func (s *stdin) Close() error {
 func (s *stdin) step(ctx context.Context, out *filling) error {
 	if s.err != nil {
 		return s.err
-	} else if ctx.Err() != nil {
+	}
+	stopped := ctx.Err()
+	if stopped != nil {
 		s.feed.stop() // what it has taken in can still be read
 	}
 	var err error
@@ -61,12 +62,18 @@ func (s *stdin) step(ctx context.Context, out *filling) error {
 		err = s.read(out, false)
 	}
 	switch {
+	case errors.Is(err, errIdle) && stopped != nil:
+		// Whole lines may still wait for a decision on their layout. Only a line that was cut off is dropped.
+		s.rest, s.ended = s.rest[:bytes.LastIndexByte(s.rest, '\n')+1], true
+		_ = s.read(out, true)
+		s.err = stopped
 	case err == nil || errors.Is(err, errIdle):
 		return err
 	case errors.Is(err, io.EOF):
 		s.err = io.EOF
 	default:
-		s.err = fmt.Errorf("standard input, from line %d on: %w", s.At.Lines+1, err)
+		s.giveUp(out, err)
+		s.err = io.EOF
 	}
 	return s.err
 }
@@ -77,8 +84,7 @@ func (s *stdin) readWhole(out *filling) error {
 		return err
 	}
 	if len(s.contents) > app.MaxRecord {
-		s.giveUp(out, errContentsTooLarge)
-		return io.EOF
+		return errContentsTooLarge
 	}
 	r := s.record(s.Origin, 1)
 	r.Payload = s.contents
@@ -89,87 +95,7 @@ func (s *stdin) readWhole(out *filling) error {
 func (s *stdin) wait(ctx context.Context) error {
 	select {
 	case <-s.feed.arrived:
-		return nil
-	case <-ctx.Done():
-		if s.feed.stop(); len(s.feed.full) > 0 {
-			return nil
-		}
-		return ctx.Err()
+	case <-ctx.Done(): // the next step hands over what is left
 	}
-}
-
-// A feed makes a reader that blocks into one that fails with errIdle. Its goroutine starts at the first read,
-// and ends at the first chance after stop.
-type feed struct {
-	start, stop func()
-	full        chan chunk
-	free        chan []byte
-	arrived     chan struct{}
-	current     chunk
-	read        int // of current
-}
-
-type chunk struct {
-	data []byte
-	err  error
-}
-
-func newFeed(open func() (io.Reader, error)) *feed {
-	const buffers = 8
-	f := &feed{full: make(chan chunk, buffers), free: make(chan []byte, buffers), arrived: make(chan struct{}, 1)}
-	for range buffers {
-		f.free <- nil
-	}
-	ctx, stop := context.WithCancel(context.Background())
-	f.stop, f.start = stop, sync.OnceFunc(func() {
-		if ctx.Err() == nil {
-			go f.pump(ctx, open)
-		}
-	})
-	return f
-}
-
-func (f *feed) pump(ctx context.Context, open func() (io.Reader, error)) {
-	r, err := open()
-	for first := true; (first || err == nil) && ctx.Err() == nil; first = false {
-		var data []byte
-		select {
-		case data = <-f.free:
-		case <-ctx.Done():
-			return
-		}
-		if data == nil {
-			data = make([]byte, app.BatchBytes/2)
-		}
-		n := 0
-		if err == nil {
-			n, err = r.Read(data[:cap(data)])
-		}
-		f.full <- chunk{data[:n], err}
-		select {
-		case f.arrived <- struct{}{}:
-		default:
-		}
-	}
-}
-
-func (f *feed) Read(p []byte) (int, error) {
-	f.start()
-	for f.read == len(f.current.data) {
-		if f.current.err != nil {
-			return 0, f.current.err
-		} else if f.current.data != nil {
-			f.free <- f.current.data
-		}
-		select {
-		case f.current = <-f.full:
-			f.read = 0
-		default:
-			f.current, f.read = chunk{}, 0
-			return 0, errIdle
-		}
-	}
-	n := copy(p, f.current.data[f.read:])
-	f.read += n
-	return n, nil
+	return nil
 }

@@ -125,7 +125,9 @@ func (t *tail) read(ctx context.Context, f *follower, out *filling) (err error) 
 	settled := t.isSettled(f)
 	if err == nil {
 		f.Stamp, f.Done = f.now, false
+		f.reader.expected = max(2*(f.now.Size-f.growing.offset), sampled)
 		err = f.reader.read(out, settled)
+		f.Followed.Written = max(f.Followed.Written, f.growing.written)
 	}
 	f.unread = err == nil
 	switch {

@@ -59,12 +59,10 @@ func readContents(r io.Reader, size int64, out *filling) ([]byte, error) {
 	return append(data, more...), err
 }
 
-// downloads is where the copies of remote files wait for their commit, if the user named no directory for them.
-func (s *files) downloads() string { return filepath.Join(s.env.Dir, "downloads") }
-
 // download makes a durable local copy of a remote file, and returns its absolute path.
+// Unless the user named a directory for it, the copy lasts until the commit.
 func (s *files) download(in *input, f file, out *filling) (string, error) {
-	own := filepath.Join(s.downloads(), in.Origin)
+	own := filepath.Join(s.env.Dir, in.Origin)
 	target := vfs.Local.Location(filepath.Join(cmp.Or(s.options.LocalDir, own), filepath.FromSlash(f.relative)))
 	temp := filepath.Join(filepath.Dir(target), vfs.TempName(filepath.Base(target)))
 	err := s.writeCopy(temp, in, f)
