@@ -167,6 +167,7 @@ func (a *addition) write() error {
 	}
 	start := end - int64(n)
 	if a.done {
+		uncacheBefore(a.file, start, n)
 		// A program that takes no lock may have appended while the note was synced.
 		if a.moved = seekErr == nil && start != a.note.Offset; a.moved {
 			a.note.Offset, a.note.Sums = start, sums(start, a.content)

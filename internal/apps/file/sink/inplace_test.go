@@ -178,6 +178,9 @@ func TestComputedDirectories(t *testing.T) {
 	r.rejects(r.dir+"-other", "is outside")
 	r.finish()
 	r.has(files{"a/f": "a\n", "b/f": r.path("b") + "\n"})
+
+	r.env.Fresh = true
+	wantError[*app.Invalid](r, r.open("directory=$D", "directory-expression='a'", "name-expression='f'"), "already has content")
 }
 
 func TestManyFilesKeepTheTokenSmall(t *testing.T) {

@@ -42,12 +42,14 @@ func newNamer(l *ledger, o *Options) (n *namer, err error) {
 	if n.date, n.zone, err = o.calendar(); err != nil {
 		return nil, err
 	}
-	if n.subdirectory != nil && o.Directory == "" {
-		if varies(n.subdirectory) {
-			n.spelled = leadingLiterals(n.subdirectory.String())
-		} else if n.root, err = constantText(&n.subdirectory); err != nil {
+	if n.subdirectory != nil && !varies(n.subdirectory) {
+		dir, err := constantText(&n.subdirectory)
+		if err != nil {
 			return nil, app.Invalidf("directory-expression", "--directory-expression: %w", err)
 		}
+		n.root = path.Join(n.root, dir)
+	} else if n.subdirectory != nil && o.Directory == "" {
+		n.spelled = leadingLiterals(n.subdirectory.String())
 	}
 	if n.file != nil && !varies(n.file) {
 		if n.name, err = constantText(&n.file); err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -89,31 +88,6 @@ func openRolling(l *ledger, o *Options, names *namer) (_ app.Sink, err error) {
 	}
 	return s, names.admitRoot(example)
 }
-
-// nameIn returns the path of a series' file, with the stamp before the extensions, and the file's compression.
-func (s *rolling) nameIn(series string, stamp int64) (string, compression, error) {
-	format := s.options.formatOf(series)
-	stem, named := cutCompression(series)
-	c, ending := cmp.Or(s.options.Compress, s.options.compressionOf(series)), series[len(stem):]
-	if s.options.Compress != "" && s.options.Compress != named || format == formatParquet {
-		ending = ""
-	}
-	if ending == "" && format != formatParquet {
-		ending = c.extension()
-	}
-	extension := path.Ext(stem)
-	if s.options.Suffix == "" && !slices.Contains(textExtensions, strings.ToLower(extension)) {
-		extension = "" // a dot may be part of a name, such as a host's
-	}
-	stem = strings.TrimSuffix(stem, extension)
-	if extension == "" && !s.options.Binary {
-		extension = map[string]string{formatLines: ".log", formatCSV: ".csv", formatParquet: ".parquet"}[format]
-	}
-	name := fmt.Sprintf("%s-%s-%s%s%s", stem, time.UnixMicro(stamp).UTC().Format("20060102T150405.000000Z"), s.writer, extension, ending)
-	return name, c, checkSteps(vfs.TempName(path.Base(name)))
-}
-
-var textExtensions = []string{".log", ".txt", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xml", ".parquet"}
 
 func (s *rolling) Encoder() app.Stateless {
 	if s.shared == nil {
@@ -278,15 +252,13 @@ func (s *rolling) Prepare(last bool) app.Sync {
 
 // sync adds an instalment to its spool. It compresses once, however often the write must be tried.
 func (s *rolling) sync(i *instalment, crowded bool) error {
-	if z := &i.compressor; !i.encoded && z.kind != "" {
-		if len(i.content) > 0 {
-			i.content = z.flush(i.content)
-		}
-		if i.closes || crowded {
-			i.content, *z = append(i.content, z.trailer()...), compressor{kind: z.kind}
-		}
+	if !i.encoded {
+		i.content, i.encoded = i.compressor.next(i.content, i.closes || crowded), true
 	}
-	if i.encoded = true; len(i.content) > 0 || i.closes && i.spool.Size == 0 {
+	if empty := i.closes && i.spool.Size == 0 && len(i.content) == 0; empty || len(i.content) > 0 {
+		if empty { // binary records may have no bytes
+			i.content = i.compressor.kind.whole(nil, nil)
+		}
 		if err := s.extend(&i.spool, i.content); err != nil {
 			return err
 		}

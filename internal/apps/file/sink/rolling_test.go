@@ -155,7 +155,7 @@ func TestParquetIsConvertedAtCloseAndAfterAKill(t *testing.T) {
 		ID   *int64   `parquet:"id"`
 		Cost *float64 `parquet:"cost"`
 	}
-	options := []string{"directory=$D", "format=parquet", "roll-count=2", "columns=id,cost"}
+	options := []string{"directory=$D", "format=parquet", "roll-count=2"}
 	r := newRig(t).start(options...)
 	r.write(`{"id":9007199254740993,"cost":1,"x":0}`, "{\n\"cost\": 2.5}", `{"id":3,"cost":0.5}`)
 	r.rejects(`[1]`, "JSON object")
@@ -182,4 +182,17 @@ func TestASpoolThatWasTamperedWithStopsTheRun(t *testing.T) {
 	}
 	r.must(r.open("directory=$D", "roll-count=9"))
 	wantError[fatal](r, r.recover(), "1 bytes of the 4")
+}
+
+func TestSmallAndLargeRoundsMakeOneCompressedFile(t *testing.T) {
+	large := strings.Repeat("0123456", pieceSize/3)
+	for _, c := range []string{"gzip", "zstd"} {
+		r := newRig(t).start("directory=$D", "compress="+c)
+		records := []string{"a", "b", large, "c", large, large, "d"}
+		for _, record := range records {
+			r.write(record)
+			r.round(false)
+		}
+		r.start("directory=$D", "compress="+c).shows(strings.Join(records, "\n") + "\n")
+	}
 }

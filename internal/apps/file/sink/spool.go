@@ -29,7 +29,7 @@ type spool struct {
 	Trailer []byte `json:"trailer,omitempty"`
 	Closed  bool   `json:"closed,omitzero"`
 	// Parquet, if it is set, says how to convert the spool's JSON lines.
-	Parquet *parquet.Settings `json:"parquet,omitempty"`
+	Parquet *parquet.Settings `json:"parquet,omitzero"`
 }
 
 func (l *ledger) fileOf(s *spool) string {
@@ -68,6 +68,9 @@ func (l *ledger) extend(s *spool, content []byte) error {
 	}
 	if _, err := f.WriteAt(content, s.Size); err != nil {
 		return err
+	}
+	if s.Beside {
+		uncacheBefore(f, s.Size, len(content))
 	}
 	if err := syncData(f); err != nil || s.Size > 0 {
 		return err
