@@ -95,7 +95,9 @@ func (c *Converter) append3164(dst []byte, m *message) []byte {
 
 // appendParams writes {"element":{"name":"value"}}. A name that repeats has an array of values.
 func (c *Converter) appendParams(dst []byte, params []param) []byte {
-	order := func(a, b param) int { return cmp.Or(bytes.Compare(a.element, b.element), bytes.Compare(a.name, b.name)) }
+	order := func(a, b param) int {
+		return cmp.Or(bytes.Compare(a.element, b.element), bytes.Compare(a.name, b.name))
+	}
 	slices.SortStableFunc(params, order)
 	dst = append(dst, '{')
 	for i, p := range params {
