@@ -1,6 +1,7 @@
 package spel
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/weir/weir/internal/format/jsonscan"
@@ -39,10 +40,8 @@ func (c *compiler) property(n *syntax.Node) code {
 
 // property reads a key of a map or of JSON text, or else calls a Java getter.
 func (m *Machine) property(v, key Value, getters *dispatch) Value {
-	if v.kind == kindString && opening(v.bytes()) == '{' {
-		if getters[v.kind] == nil || jsonscan.Validate(v.bytes()) == nil {
-			v = m.decode(v.toJSON(), formNode)
-		}
+	if v.kind == kindString && opening(v.bytes()) == '{' && jsonscan.Validate(v.bytes()) == nil {
+		v = m.decode(bytes.TrimSpace(v.bytes()), formNode)
 	}
 	if v.kind == kindMap {
 		if value, ok := m.lookup(v, key); ok || v.has(formNode) {
@@ -52,18 +51,25 @@ func (m *Machine) property(v, key Value, getters *dispatch) Value {
 	if getter := getters[v.kind]; getter != nil {
 		return getter(m, v, nil)
 	}
-	switch name := key.str(); {
-	case v.kind == kindMap:
+	switch name := key.str(); v.kind {
+	case kindMap:
 		panic(m.missingKey(v, name))
-	case v.kind == kindNull:
+	case kindNull:
 		panic(failure("cannot read %q of null; ?.%[1]s gives null instead", name))
-	case v.kind == kindString:
-		panic(failure("cannot read %q of %s, which is not a JSON object", name, v.brief()))
-	case v.kind == kindBytes:
+	case kindString:
+		panic(failure("cannot read %q of %s, which is not a JSON object%s", name, v.brief(), whyNotJSON(v)))
+	case kindBytes:
 		panic(failure("cannot read %q of bytes; use new String(payload).%[1]s or #jsonPath(payload, '$.%[1]s')", name))
 	default:
 		panic(failure("%s has no property %q", v.brief(), name))
 	}
+}
+
+func whyNotJSON(text Value) string {
+	if err := jsonscan.Validate(text.bytes()); err != nil {
+		return ": " + err.Error()
+	}
+	return ""
 }
 
 func (c *compiler) index(n *syntax.Node) code {

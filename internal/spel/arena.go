@@ -14,7 +14,7 @@ const (
 	maxValueChunk = 1 << 16
 )
 
-// An arena hands out memory that is never written twice before reset. A full chunk is left to the collector.
+// An arena hands out memory that is never written twice before release. A full chunk is left to the collector.
 type arena struct {
 	text   []byte
 	values []Value
@@ -25,11 +25,12 @@ type arena struct {
 // scratch returns an arena with no limit, for the methods of Value, which have no Machine and cannot fail.
 func scratch() *arena { return &arena{spent: math.MinInt / 2} }
 
-func (a *arena) reset() {
+// release makes all memory free again, and gives up what one huge record made it take.
+func (a *arena) release() {
 	clear(a.values)
 	a.text, a.values = a.text[:0], a.values[:0]
-	if cap(a.stack) > maxValueChunk {
-		a.stack = nil
+	if max(cap(a.stack), cap(a.values)) > maxValueChunk {
+		a.stack, a.values = nil, nil
 	}
 }
 

@@ -73,7 +73,7 @@ func evaluate(src string, msg *Message) (Value, error) {
 }
 
 func TestRecordedCases(t *testing.T) {
-	const wraps = "2147483647 + 1" // weir widens instead; see TestResults
+	const wraps = "2147483647 + 1" // weir widens instead; see TestDifferencesFromSpring
 	for _, c := range append(readCases(t, "testdata/spel.jsonl"), readCases(t, "testdata/library.jsonl")...) {
 		if c.Expr == wraps {
 			continue

@@ -107,6 +107,8 @@ func (a *arena) lookup(v, key Value) (Value, bool) {
 // element returns item i of a list, an array or bytes.
 func (a *arena) element(v Value, i int) Value {
 	switch {
+	case v.has(formNode) && i < 0 && i >= -a.count(v): // Spring's view of a JSON array counts these from the end
+		return a.element(v, a.count(v)+i)
 	case v.has(formRaw):
 		n := 0
 		for raw := range jsonscan.Elements(v.bytes()) {

@@ -18,7 +18,7 @@ func mathContext(precision int, mode decimal.Rounding) Value {
 	if precision < 1 || precision > decimal.MaxDigits {
 		panic(failure("the precision must be from 1 to %d", decimal.MaxDigits))
 	}
-	return Value{tag: tag{kind: kindMathContext}, size: uint32(precision), bits: uint64(mode)}
+	return Value{kind: kindMathContext, size: uint32(precision), bits: uint64(mode)}
 }
 
 func quotientIn(context Value, x, y decimal.Decimal) Value {

@@ -33,7 +33,7 @@ func times(x, y int64) int64 { return integerArithmetic('*', x, y) }
 
 // A Duration has whole seconds in bits, and from 0 to 999,999,999 more nanoseconds in size.
 func durationValue(seconds, nanos int64) Value {
-	return Value{tag: tag{kind: kindDuration}, bits: uint64(plus(seconds, floorDiv(nanos, 1e9))), size: uint32(floorMod(nanos, 1e9))}
+	return Value{kind: kindDuration, bits: uint64(plus(seconds, floorDiv(nanos, 1e9))), size: uint32(floorMod(nanos, 1e9))}
 }
 
 func scaled(d Value, n int64) Value { return durationValue(times(d.int(), n), times(int64(d.size), n)) }

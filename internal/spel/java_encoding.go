@@ -128,7 +128,7 @@ const (
 	base64Unpadded
 )
 
-func base64With(options uint64) Value { return Value{tag: tag{kind: kindBase64}, bits: options} }
+func base64With(options uint64) Value { return Value{kind: kindBase64, bits: options} }
 
 var base64Statics = methods{
 	"getEncoder/0": always(base64With(0)), "getUrlEncoder/0": always(base64With(base64URL)), "getMimeEncoder/0": always(base64With(base64MIME)),
@@ -205,7 +205,7 @@ func digestNamed(_ *Machine, _ Value, args []Value) Value {
 	name := strings.ReplaceAll(args[0].toString(), "-", "")
 	for _, h := range []crypto.Hash{crypto.MD5, crypto.SHA1, crypto.SHA224, crypto.SHA256, crypto.SHA384, crypto.SHA512} {
 		if strings.EqualFold(name, strings.ReplaceAll(h.String(), "-", "")) {
-			return Value{tag: tag{kind: kindDigest}, bits: uint64(h)}
+			return Value{kind: kindDigest, bits: uint64(h)}
 		}
 	}
 	panic(mismatch("MD5, SHA-1, SHA-224, SHA-256, SHA-384 or SHA-512", args[0]))

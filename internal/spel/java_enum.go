@@ -15,7 +15,7 @@ type enum struct {
 func newEnum(name, constants string) *enum { return &enum{name, strings.Fields(constants)} }
 
 func (e *enum) constant(ordinal int) Value {
-	return Value{tag: tag{kind: kindEnum}, bits: uint64(ordinal), ptr: unsafe.Pointer(e)}
+	return Value{kind: kindEnum, bits: uint64(ordinal), ptr: unsafe.Pointer(e)}
 }
 
 // ordinal converts an argument, which may also be a constant's name or ordinal.

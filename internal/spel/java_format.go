@@ -1,10 +1,13 @@
 package spel
 
 import (
+	"bytes"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/weir/weir/internal/spel/decimal"
 )
@@ -20,9 +23,7 @@ func (s *specifier) has(flag byte) bool { return strings.IndexByte(s.flags, flag
 
 // format is String.format in an English locale.
 func (m *Machine) format(layout string, args []Value) Value {
-	if len(args) == 1 && args[0].kind == kindArray {
-		args = args[0].held()
-	}
+	args = m.variadic(args)
 	b, next, used := m.begin(), 0, -1
 	for rest := layout; ; {
 		text, after, found := strings.Cut(rest, "%")
@@ -85,63 +86,77 @@ func (s *specifier) read(text string) (rest string) {
 }
 
 func (s *specifier) append(dst []byte, v Value) []byte {
-	var buffer [32]byte
-	var text string
+	start := len(dst)
 	switch conversion := s.conversion | 0x20; {
 	case conversion == 'b':
-		text = strconv.FormatBool(v.kind != kindNull && (v.kind != kindBool || v.bits != 0))
+		dst = strconv.AppendBool(dst, v.kind != kindNull && (v.kind != kindBool || v.bits != 0))
 	case conversion == 's', v.kind == kindNull:
-		if text = view(v.appendText(buffer[:0])); 0 <= s.precision && s.precision < unitLength(text) {
-			text = substring(stringValue(text), 0, s.precision).str()
+		if dst = v.appendText(dst); s.precision >= 0 {
+			end, _ := unitOffset(view(dst[start:]), s.precision)
+			dst = dst[:start+end]
 		}
 	case conversion == 'h':
-		text = strconv.FormatUint(uint64(uint32(v.HashCode())), 16)
+		dst = strconv.AppendUint(dst, uint64(uint32(v.HashCode())), 16)
 	case conversion == 'c':
-		text = string(v.toChar())
+		dst = utf8.AppendRune(dst, v.toChar())
 	case conversion == 't':
-		text = formatTimeField(s.timeField, v)
+		dst = append(dst, formatTimeField(s.timeField, v)...)
 	case strings.IndexByte("dxo", conversion) >= 0 && (v.kind.isInteger() || v.kind == kindBigInteger):
-		text = s.signed(s.integer(v))
-	case strings.IndexByte("feg", conversion) >= 0 && v.kind >= kindFloat && v.kind <= kindDecimal:
-		text = s.fraction(v)
-	default:
+		var buffer [24]byte
+		dst = s.appendSigned(dst, view(s.appendInteger(buffer[:0], v)))
+	case strings.IndexByte("feg", conversion) < 0 || v.kind < kindFloat || v.kind > kindDecimal:
 		panic(failure("%%%c cannot format %s", s.conversion, v.brief()))
+	case v.kind.isFloating() && !isFinite(v.float()):
+		dst = v.appendText(dst)
+	default:
+		dst = s.appendSigned(dst, s.fraction(v))
 	}
 	if s.conversion < 'a' {
-		text = strings.ToUpper(text)
+		dst = append(dst[:start], bytes.ToUpper(dst[start:])...)
 	}
-	padding := strings.Repeat(" ", max(0, s.width-unitLength(text)))
+	padding := s.width - unitLength(view(dst[start:]))
 	if s.has('-') {
-		return append(append(dst, text...), padding...)
+		start = len(dst)
 	}
-	return append(append(dst, padding...), text...)
+	return pad(dst, start, padding, ' ')
 }
 
-func (s *specifier) integer(v Value) string {
-	if s.conversion == 'd' {
-		return v.String()
+// pad inserts count copies of a byte at an offset, if count is positive.
+func pad(b []byte, at, count int, with byte) []byte {
+	count = max(count, 0)
+	b = slices.Grow(b, count)[:len(b)+count]
+	copy(b[at+count:], b[at:])
+	for i := range count {
+		b[at+i] = with
 	}
+	return b
+}
+
+func (s *specifier) appendInteger(dst []byte, v Value) []byte {
 	base := 16
-	if s.conversion == 'o' {
+	switch s.conversion {
+	case 'o':
 		base = 8
+	case 'd':
+		base = 10
 	}
-	switch v.kind {
-	case kindBigInteger:
-		return v.decimal().Unscaled().Text(base)
-	case kindByte:
+	switch {
+	case v.kind == kindBigInteger:
+		return v.decimal().Unscaled().Append(dst, base)
+	case base == 10:
+		return strconv.AppendInt(dst, v.int(), base)
+	case v.kind == kindByte:
 		v.bits &= math.MaxUint8
-	case kindInt:
+	case v.kind == kindInt:
 		v.bits &= math.MaxUint32
 	}
-	return strconv.FormatUint(v.bits, base)
+	return strconv.AppendUint(dst, v.bits, base)
 }
 
 // fraction rounds a double's shortest decimal text half up, as Java does, rather than its binary value.
 func (s *specifier) fraction(v Value) string {
 	if v.kind.isFloating() {
-		if v = doubleValue(v.float()); !isFinite(v.float()) {
-			return v.String()
-		}
+		v = doubleValue(v.float())
 	}
 	d, precision, conversion := v.decimal(), s.precision, s.conversion|0x20
 	if precision < 0 {
@@ -164,11 +179,11 @@ func (s *specifier) fraction(v Value) string {
 	if math.Signbit(v.float()) {
 		text = "-" + text
 	}
-	return s.signed(text)
+	return text
 }
 
-// signed applies the flags for signs, grouping and leading zeros to a number's text.
-func (s *specifier) signed(number string) string {
+// appendSigned applies the flags for signs, grouping and leading zeros to a number's text.
+func (s *specifier) appendSigned(dst []byte, number string) []byte {
 	digits, negative := strings.CutPrefix(number, "-")
 	var before, after string
 	switch {
@@ -187,10 +202,10 @@ func (s *specifier) signed(number string) string {
 	if s.has(',') {
 		digits = grouped(digits, 3)
 	}
-	if s.has('0') {
-		before += strings.Repeat("0", max(0, s.width-len(before)-len(digits)-len(after)))
+	if dst = append(dst, before...); s.has('0') {
+		dst = pad(dst, len(dst), s.width-len(before)-len(digits)-len(after), '0')
 	}
-	return before + digits + after
+	return append(append(dst, digits...), after...)
 }
 
 var timeFields = map[byte]string{

@@ -16,10 +16,12 @@ func timeClasses() []*class {
 	dateTimeMethods := merged(calendarMethods(), clockMethods(), methods{
 		"toLocalDate/0": becoming(kindLocalDate), "toLocalTime/0": becoming(kindLocalTime),
 	})
+	instant := timeClass(kindInstant, merged(instantMethods, shiftMethods("Nanos Millis Seconds")), instantStatics)
+	instant.fields = map[string]Value{"EPOCH": timeValue(kindInstant, time.Unix(0, 0))}
 	return []*class{
 		{name: "java.time.temporal.Temporal", kinds: kindRange(kindInstant, kindZonedDateTime), methods: temporalMethods},
 		{name: classNames[kindDate], kinds: []kind{kindDate}, methods: dateMethods, statics: dateStatics},
-		timeClass(kindInstant, merged(instantMethods, shiftMethods("Nanos Millis Seconds")), instantStatics),
+		instant,
 		timeClass(kindLocalDate, merged(calendarMethods(), localDateMethods), methods{
 			"of/3": timeOf(kindLocalDate),
 			"ofEpochDay/1": func(_ *Machine, _ Value, a []Value) Value {

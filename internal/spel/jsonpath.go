@@ -1,7 +1,6 @@
 package spel
 
 import (
-	"github.com/weir/weir/internal/format/jsonscan"
 	"github.com/weir/weir/internal/spel/jayway"
 	"github.com/weir/weir/internal/spel/syntax"
 )
@@ -33,12 +32,10 @@ func (c *compiler) jsonPath(n *syntax.Node) code {
 			m.at = n.Pos
 			path = must(jsonPaths.get(v.toString()))
 		}
-		return m.query(path, doc)
+		return m.query(path, doc, doc)
 	}
 	if isPayload && fixed != nil {
-		if steps, ok := fixed.Steps(); ok {
-			return code{eval: jsonPathField(scope, steps, n.Pos, general)}
-		}
+		return code{eval: jsonPathField(scope, fixed, n.Pos, general)}
 	}
 	return c.fold(general, source, text)
 }
@@ -53,15 +50,23 @@ func withoutDecoding(n *syntax.Node) *syntax.Node {
 	return n
 }
 
-func jsonPathField(scope *Scope, steps []jsonscan.Step, pos int, general evaluator) evaluator {
-	slot := scope.paths.Add(steps...)
+// jsonPathField leaves the fixed start of a path to the Scope's scan.
+func jsonPathField(scope *Scope, path *jayway.Path, pos int, general evaluator) evaluator {
+	start, rest := path.Split()
+	slot := scope.paths.Add(start...)
 	return func(m *Machine) Value {
 		m.at = pos
 		m.needSpans(scope)
-		if span := m.spans[slot]; span.End != 0 {
-			return m.decode(m.message.Payload[span.Start:span.End], formJayway)
+		found := m.message.Payload[m.spans[slot].Start:m.spans[slot].End]
+		switch {
+		case len(found) == 0:
+			return general(m)
+		case rest != nil:
+			return m.query(rest, m.document(scope), found)
+		case m.message.Kind == Parsed: // Jayway then returns the payload's own lists
+			return m.decode(found, 0)
 		}
-		return general(m)
+		return m.decode(found, formJayway)
 	}
 }
 
@@ -78,7 +83,7 @@ func (m *Machine) jsonOf(v Value) []byte {
 	return m.finish(v.AppendJSON(m.begin())).bytes()
 }
 
-func (m *Machine) query(path *jayway.Path, doc []byte) Value {
-	result := m.finish(must(m.finder.Append(m.begin(), path, doc)))
+func (m *Machine) query(path *jayway.Path, doc, from []byte) Value {
+	result := m.finish(must(m.finder.Append(m.begin(), path, doc, from)))
 	return m.decode(result.bytes(), formJayway)
 }

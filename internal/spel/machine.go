@@ -44,7 +44,7 @@ type scan struct {
 
 // Reset frees the Machine's memory for the next batch. Earlier Values and Memos lose their meaning.
 func (m *Machine) Reset() {
-	m.arena.reset()
+	m.release()
 	clear(m.scans)
 	m.scans, m.kept = m.scans[:0], m.kept[:0]
 	m.message, m.root, m.this = Message{}, Value{}, Value{}

@@ -118,8 +118,9 @@ func (c *compiler) fieldOf(parent *field, step jsonscan.Step, n *syntax.Node, ge
 			}
 			origin = formNode
 		}
-		m.at = pos
-		m.needSpans(scope)
+		if m.at = pos; m.spans == nil && m.scan(scope) != nil {
+			return general(m)
+		}
 		if span := m.spans[slot]; span.End != 0 {
 			return m.decode(payload[span.Start:span.End], origin)
 		}

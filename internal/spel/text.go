@@ -73,7 +73,7 @@ func (v Value) appendCollection(dst []byte) []byte {
 
 // appendConverted appends v as Spring converts it to a string, which joins the items of a list with commas.
 func (v Value) appendConverted(dst []byte) []byte {
-	if !v.kind.isSequence() && v.kind != kindBytes || v.has(formNode) {
+	if !v.kind.isSequence() && v.kind != kindBytes {
 		return v.appendText(dst)
 	}
 	for i, item := range scratch().items(v) {

@@ -129,14 +129,14 @@ func (v Value) as(k kind) Value {
 }
 
 func boolValue(b bool) Value {
-	v := Value{tag: tag{kind: kindBool}}
+	v := Value{kind: kindBool}
 	if b {
 		v.bits = 1
 	}
 	return v
 }
 
-func longValue(n int64) Value { return Value{tag: tag{kind: kindLong}, bits: uint64(n)} }
+func longValue(n int64) Value { return Value{kind: kindLong, bits: uint64(n)} }
 
 // intValue is an int if n fits one, and otherwise a long.
 func intValue[N int | int32 | int64](n N) Value {
@@ -152,7 +152,7 @@ func byteValue(b byte) Value { return longValue(int64(int8(b))).as(kindByte) }
 func charValue(unit rune) Value { return longValue(int64(uint16(unit))).as(kindChar) }
 
 func doubleValue(f float64) Value {
-	return Value{tag: tag{kind: kindDouble}, bits: math.Float64bits(f)}
+	return Value{kind: kindDouble, bits: math.Float64bits(f)}
 }
 
 func floatValue(f float32) Value { return doubleValue(float64(f)).as(kindFloat) }
@@ -168,7 +168,7 @@ func spanValue(t tag, s string) Value {
 func decimalValue(d decimal.Decimal) Value { return objectValue(kindDecimal, new(must(d, d.Check()))) }
 
 func objectValue[T any](k kind, object *T) Value {
-	return Value{tag: tag{kind: k}, ptr: unsafe.Pointer(object)}
+	return Value{kind: k, ptr: unsafe.Pointer(object)}
 }
 
 // The accessors below trust their caller to have checked the kind.

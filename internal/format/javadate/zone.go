@@ -37,6 +37,7 @@ func LoadZone(id string) (*time.Location, error) {
 	if zone != nil {
 		return zone, nil
 	}
+	id = strings.Clone(id) // the zone keeps its name, and the caller may reuse the memory
 	zone, err := time.LoadLocation(id)
 	if err != nil || id == "" {
 		return nil, fmt.Errorf("unknown time zone %q", id)
@@ -44,7 +45,7 @@ func LoadZone(id string) (*time.Location, error) {
 	regions.Lock()
 	defer regions.Unlock()
 	if len(regions.byName) < maxRegions {
-		regions.byName[strings.Clone(id)] = zone
+		regions.byName[id] = zone
 	}
 	return zone, nil
 }

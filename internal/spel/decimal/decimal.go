@@ -158,15 +158,18 @@ func (d Decimal) Quo(e Decimal, scale int, mode Rounding) (Decimal, error) {
 func (d Decimal) QuoExact(e Decimal) (Decimal, error) {
 	// A quotient that ends has no more extra digits than the divisor has factors of two or five.
 	q, err := d.Quo(e, d.scale-e.scale+e.unscaled.BitLen(), Unnecessary)
-	return q.Trim(d.scale - e.scale), err
+	if err != nil {
+		return d, err
+	}
+	return q.Trim(d.scale - e.scale), nil
 }
 
 // QuoDigits returns d / e with at most the given number of significant digits.
 func (d Decimal) QuoDigits(e Decimal, digits int, mode Rounding) (Decimal, error) {
 	scale := digits - (d.Precision() - d.scale) + (e.Precision() - e.scale)
 	q, err := d.Quo(e, scale, mode)
-	if err == nil && q.Precision() > digits {
-		q, err = d.Quo(e, scale-1, mode)
+	for err == nil && q.Precision() > digits { // the estimate may be one too high, and rounding may carry
+		q, err = d.Quo(e, q.scale-1, mode)
 	}
 	if err == nil && q.Mul(e).Cmp(d) == 0 {
 		q = q.Trim(d.scale - e.scale)

@@ -2,6 +2,7 @@ package jayway
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -22,10 +23,11 @@ type Finder struct {
 const maxResult = 128 << 20
 
 // Append appends the result of p on doc, which must be valid JSON without surrounding space. A definite path gives one
-// value and fails if that is absent; any other gives an array.
-func (f *Finder) Append(dst []byte, p *Path, doc []byte) ([]byte, error) {
+// value and fails if that is absent; any other gives an array. from is doc, or for the rest of a path that was Split,
+// the part of doc that its start led to.
+func (f *Finder) Append(dst []byte, p *Path, doc, from []byte) ([]byte, error) {
 	f.root, f.found, f.work = doc, f.found[:0], 0
-	result, err := f.evaluate(p, doc, dst[len(dst):])
+	result, err := f.evaluate(p, from, dst[len(dst):])
 	if f.work > MaxWork {
 		err = fmt.Errorf("it passes over more than %d MiB", MaxWork>>20)
 	}
@@ -35,13 +37,9 @@ func (f *Finder) Append(dst []byte, p *Path, doc []byte) ([]byte, error) {
 	return append(dst, result...), nil
 }
 
-type fault string
-
-func (f fault) Error() string { return string(f) }
-
-const (
-	errAbsent   fault = "nothing is there"
-	errTooLarge fault = "it finds too much"
+var (
+	errAbsent   = errors.New("nothing is there")
+	errTooLarge = fmt.Errorf("it finds more than %d MiB", maxResult>>20)
 )
 
 // evaluate returns a part of the document, or a value that it builds in buffer.

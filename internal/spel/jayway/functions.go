@@ -1,6 +1,7 @@
 package jayway
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -89,11 +90,11 @@ func aggregate(reduce func([]float64) float64) function {
 			}
 		}
 		if len(numbers) == 0 {
-			return nil, fault("there are no numbers to work on")
+			return nil, errors.New("there are no numbers to work on")
 		}
 		result := reduce(numbers)
 		if math.IsInf(result, 0) || math.IsNaN(result) {
-			return nil, fault("the result is too large for a double")
+			return nil, errors.New("the result is too large for a double")
 		}
 		if result == math.Trunc(result) {
 			return fmt.Appendf(dst, "%.1f", result), nil

@@ -59,20 +59,25 @@ func Parse(text string) (*Path, error) {
 	return path, nil
 }
 
-// Steps returns the path for a jsonscan.Scanner, if it is a plain chain of keys and indexes.
-func (p *Path) Steps() ([]jsonscan.Step, bool) {
-	var steps []jsonscan.Step
+// Split returns the plain keys and indexes that p begins with, for a jsonscan.Scanner to find, and the path that
+// leads on from there, which is nil if nothing is left to do.
+func (p *Path) Split() (start []jsonscan.Step, rest *Path) {
 	for _, s := range p.steps {
-		switch {
-		case !s.definite():
-			return nil, false
-		case s.names != nil:
-			steps = append(steps, jsonscan.Key(s.names[0]))
-		default:
-			steps = append(steps, jsonscan.Index(s.indexes[0]))
+		if !s.definite() || s.indexes != nil && s.indexes[0] < 0 {
+			break
+		}
+		if s.names != nil {
+			start = append(start, jsonscan.Key(s.names[0]))
+		} else {
+			start = append(start, jsonscan.Index(s.indexes[0]))
 		}
 	}
-	return steps, p.function == ""
+	if len(start) == len(p.steps) && p.function == "" {
+		return start, nil
+	}
+	rest = new(*p)
+	rest.relative, rest.steps = true, p.steps[len(start):]
+	return start, rest
 }
 
 // After a fault a parser has nothing left to read.
