@@ -128,6 +128,9 @@ func (m *Machine) invoke(call function, v Value, args []evaluator, pos int) Valu
 	m.at = pos
 	v = call(m, v, m.stack[mark:])
 	m.stack = m.stack[:mark]
+	if v.size > MaxBuilt { // a method that builds outside the arena can still be nested to double a string
+		m.afford(v.weight())
+	}
 	return v
 }
 

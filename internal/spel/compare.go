@@ -129,10 +129,7 @@ func (v Value) HashCode() int32 {
 			h += pair[0].HashCode() ^ pair[1].HashCode()
 		}
 	default:
-		if !v.kind.isText() {
-			v = stringValue(v.String())
-		}
-		for unit := range units(v.str()) {
+		for unit := range units(v.text()) {
 			h = 31*h + unit
 		}
 	}

@@ -123,11 +123,12 @@ func appendObject(dst []byte, pairs []Value) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		key := pairs[i]
-		if key.kind != kindString {
-			key = stringValue(key.String())
+		if key := &pairs[i]; key.has(formPlain) {
+			dst = append(append(append(dst, '"'), key.str()...), '"', ':')
+		} else {
+			dst = append(jsonscan.AppendQuoted(dst, bytesOf(key.text())), ':')
 		}
-		dst = pairs[i+1].AppendJSON(append(key.AppendJSON(dst), ':'))
+		dst = pairs[i+1].AppendJSON(dst)
 	}
 	return append(dst, '}')
 }

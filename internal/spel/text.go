@@ -15,6 +15,14 @@ func (v Value) String() string {
 	if v.kind.isText() {
 		return strings.Clone(v.str())
 	}
+	return v.text()
+}
+
+// text is String without the copy.
+func (v Value) text() string {
+	if v.kind.isText() {
+		return v.str()
+	}
 	return view(v.appendText(nil))
 }
 
