@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -44,7 +45,9 @@ func (s *Source) bind() error {
 
 func (s *Source) bindTo(address string, secure *tls.Config) error {
 	if s.config.Serve != nil {
-		tcp, err := net.Listen("tcp", address)
+		config := net.ListenConfig{Control: s.limitSegments}
+		config.SetMultipathTCP(false) // which has no limit on segments
+		tcp, err := config.Listen(context.Background(), "tcp", address)
 		if err != nil {
 			return err
 		}
@@ -64,6 +67,15 @@ func (s *Source) bindTo(address string, secure *tls.Config) error {
 		s.udp.SetReadBuffer(4 << 20) // for bursts; the system may grant less
 	}
 	return nil
+}
+
+func (s *Source) limitSegments(_, _ string, socket syscall.RawConn) error {
+	if s.config.SegmentSize == 0 {
+		return nil
+	}
+	return socket.Control(func(fd uintptr) {
+		_ = syscall.SetsockoptInt(int(fd), syscall.IPPROTO_TCP, syscall.TCP_MAXSEG, s.config.SegmentSize) // only speed depends on it
+	})
 }
 
 // spareFiles returns how many files clients may take up, which leaves the store and the sinks theirs.

@@ -39,6 +39,8 @@ type Config struct {
 	Headers *app.Headers
 	// ReverseLookup has [Conn.Headers] ask for the client's name.
 	ReverseLookup bool
+	// SegmentSize, if set, is the largest TCP segment that clients are asked to send.
+	SegmentSize int
 	// Capacity is how many bytes may wait to be read.
 	Capacity int64
 	// Decode, if set, turns a batch's frames into the payloads that the source emits. It runs on any core.

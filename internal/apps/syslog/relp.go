@@ -13,6 +13,10 @@ import (
 // window is the most commands that are answered at once. A client may send more; they wait for the next commit.
 const window = 2048
 
+// relpSegment is Ethernet's size. rsyslog holds back a TCP segment that is not full for 200 ms,
+// and on loopback or with jumbo frames its whole window fits in one.
+const relpSegment = 1460
+
 // A relpHeader starts a frame of RELP: NUMBER SP COMMAND SP LENGTH [SP DATA] LF.
 type relpHeader struct {
 	number  int

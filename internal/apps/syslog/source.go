@@ -71,6 +71,7 @@ func open(_ context.Context, env *app.Env, o *options) (_ app.Source, err error)
 		config.Scheme, config.Serve = "tcp", intake.Frames(framing.Syslog, limit, o.SocketTimeout)
 	case "relp":
 		config.Scheme, config.Serve = "relp", func(c *intake.Conn) { serveRELP(c, limit, o.SocketTimeout) }
+		config.SegmentSize = relpSegment
 	}
 	if o.takesUDP() {
 		config.Datagram = func(data []byte, p *intake.Parcel) {
