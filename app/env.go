@@ -38,7 +38,8 @@ type Env struct {
 	// IsInput tells a sink whether its own stream reads the file at location, a local path or a URL.
 	IsInput func(location string) bool
 	// Send copies records to a named destination, in the commit of the current batch.
-	// Only Write of a sink declared with [Routes] may call it. It fails only if the name is not allowed.
+	// Only Write of a sink declared with [Routes] may call it. It fails only if the name is not allowed,
+	// which a call with no records checks.
 	Send func(destination string, records ...Record) error
 }
 

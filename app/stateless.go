@@ -7,6 +7,9 @@ import (
 
 // Process applies f to each record of in. It never fails.
 func (f Stateless) Process(_ context.Context, in *Batch, out *Emitter) error {
+	// What is emitted must stay in reach, to be taken back.
+	defer func(drain func()) { out.Drain = drain }(out.Drain)
+	out.Drain = nil
 	for next := 0; next < len(in.Records); {
 		next = f.processFrom(next, in, out)
 	}

@@ -37,18 +37,18 @@ func (n *node) restore(rejected []app.Rejection) {
 
 func (s *stage) bury(n *node, letter store.DeadLetter, seen int, rejected []app.Rejection) error {
 	letter.Stream, letter.App, letter.Instance = s.Stream.Name, n.label, s.instance
-	n.breaker.pass(seen - len(rejected))
 	for _, r := range rejected {
 		letter.Time, letter.Cause, letter.Record = time.Now(), s.plan.Mask(r.Cause.Error()), r.Record
 		if len(letter.Cause) > maxCause {
 			letter.Cause = strings.ToValidUTF8(letter.Cause[:maxCause], "") + "…"
 		}
 		letter.Record.Payload = bytes.Clone(r.Record.Payload)
-		if n.breaker.fail(letter.Cause) && !s.KeepGoing {
-			return &Paused{App: s.describe(n.label), Letter: letter}
-		}
+		n.breaker.fail(letter.Cause)
 		s.next.Dead, s.next.needed = append(s.next.Dead, letter), true
 		s.next.bytes += len(r.Record.Payload) + len(letter.Cause) + 512
+	}
+	if n.breaker.pass(seen - len(rejected)); n.breaker.tripped() && !s.KeepGoing {
+		return &Paused{App: s.describe(n.label), Letter: letter}
 	}
 	return nil
 }
@@ -78,14 +78,15 @@ func (b *breaker) pass(records int) {
 	b.passed, b.score = min(b.passed+records, 9000), max(b.score-20*records, 0)
 }
 
-func (b *breaker) fail(cause string) (tripped bool) {
+func (b *breaker) fail(cause string) {
 	if kind := kindOf(cause); kind == b.kind {
 		b.score++
 	} else if b.score--; b.score <= 0 {
 		b.kind, b.score = kind, 1
 	}
-	return b.score > 1000+b.passed
 }
+
+func (b *breaker) tripped() bool { return b.score > 1000+b.passed }
 
 // kindOf keeps the first words of a cause, without the numbers and quoted text that differ from record to record.
 func kindOf(cause string) string {

@@ -11,11 +11,11 @@ import (
 	"github.com/weir/weir/internal/store"
 )
 
-const (
-	firstDelay  = 50 * time.Millisecond
-	maxDelay    = 5 * time.Second
-	remindAfter = time.Minute
-)
+// The delay between tries doubles from firstDelay to maxDelay. Tests shorten both.
+var firstDelay, maxDelay = 50 * time.Millisecond, 5 * time.Second
+
+// remindAfter is how often a lasting outage is logged.
+const remindAfter = time.Minute
 
 // A trouble is the failures of one caller since its last success.
 type trouble struct {
