@@ -82,7 +82,7 @@ func Convert(ctx context.Context, to io.Writer, lines io.ReaderAt, s Settings) e
 	if err != nil {
 		return err
 	}
-	w := parquet.NewWriter(to, schema.settle(), parquet.Compression(s.codec()), parquet.CreatedBy("weir", "", ""))
+	w := parquet.NewGenericWriter[any](to, schema.settle(), parquet.Compression(s.codec()), parquet.CreatedBy("weir", "", ""))
 	rows, grouped := newShredder(schema), 0
 	err = eachLine(ctx, lines, func(line []byte) error {
 		rows.add(line)

@@ -110,7 +110,7 @@ func (s *shredder) scalar(stored kind, value []byte) parquet.Value {
 
 func (s *shredder) full() bool { return s.values >= 16<<10 || len(s.text) >= 256<<10 }
 
-func (s *shredder) flush(w *parquet.Writer) error {
+func (s *shredder) flush(w *parquet.GenericWriter[any]) error {
 	for i, column := range w.ColumnWriters() {
 		if len(s.columns[i]) > 0 {
 			if _, err := column.WriteRowValues(s.columns[i]); err != nil {

@@ -27,14 +27,14 @@ type formatting struct {
 	Charset   charset   `opt:"charset" default:"UTF-8" doc:"Encoding of the text that is written."`
 }
 
-// option returns an option that changes payloads on their way out, or "".
-func (f *formatting) option() string {
+// formatOption returns an option that changes payloads on their way out, or "".
+func (f *formatting) formatOption() string {
 	return firstOf(given{"format", f.Format != ""}, given{"columns", f.Columns != nil},
 		given{"delimiter", f.Delimiter != 0}, given{"charset", !f.Charset.isUTF8()})
 }
 
-func (f *formatting) check(format string) error {
-	if other := f.option(); f.Binary && other != "" {
+func (f *formatting) checkFormat(format string) error {
+	if other := f.formatOption(); f.Binary && other != "" {
 		return app.Invalidf(other, "--binary writes payloads as they are, so --%s does not apply", other)
 	}
 	if other := firstOf(
@@ -56,7 +56,7 @@ func (f *formatting) Validate(*app.Scope) error {
 	if f.Format == formatParquet {
 		return app.Invalidf("format", "Parquet needs files; use file --directory=DIR --format=parquet")
 	}
-	return f.check(f.formatOf(""))
+	return f.checkFormat(f.formatOf(""))
 }
 
 // formatOf returns the format of the file with this name.

@@ -3,8 +3,10 @@ package sink
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -291,6 +293,15 @@ func withFullDisk(r *rig, do func()) {
 }
 
 func TestAFullDiskIsAnOutage(t *testing.T) {
+	// The limit holds for a whole process, and would break the log that go test has this one keep.
+	if os.Getenv("WEIR_TEST_ALONE") == "" {
+		alone := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		alone.Env = append(os.Environ(), "WEIR_TEST_ALONE=1")
+		if out, err := alone.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		return
+	}
 	big := strings.Repeat("x", 1<<20)
 	for _, option := range []string{"suffix=log", "roll-age=1h"} {
 		for _, crashes := range []bool{false, true} {
@@ -339,6 +350,31 @@ func TestWritersShareAFile(t *testing.T) {
 		next[w]++
 	}
 	r.equal(next, []int{rounds, rounds, rounds})
+}
+
+func TestABusyWriterThatTakesNoLockLosesNothing(t *testing.T) {
+	const rounds = 10
+	r := newRig(t).start("path=$D/a")
+	var stop atomic.Bool
+	var running sync.WaitGroup
+	theirs := 0
+	for i := range rounds {
+		stop.Store(false)
+		running.Go(func() {
+			for ; !stop.Load(); theirs++ {
+				r.add("a", "theirs\n")
+			}
+		})
+		r.write(fmt.Sprint(i))
+		r.sync(false)
+		stop.Store(true)
+		running.Wait()
+		r.start("path=$D/a").write(fmt.Sprint(i))
+		r.round(false)
+	}
+	lines := strings.Fields(tree(r, r.dir)["a"])
+	r.equal(len(lines), rounds+theirs)
+	r.equal(strings.ReplaceAll(strings.Join(lines, ""), "theirs", ""), "0123456789")
 }
 
 func BenchmarkAppend(b *testing.B) {

@@ -97,13 +97,13 @@ func (o *Options) Validate(*app.Scope) error {
 	if _, _, err := o.calendar(); err != nil {
 		return err
 	}
-	if other := cmp.Or(o.rollingOption(), o.formatting.option()); o.Copy != "" && other != "" {
+	if other := cmp.Or(o.rollingOption(), o.formatOption()); o.Copy != "" && other != "" {
 		return app.Invalidf(other, "--copy writes each file unchanged, so --%s does not apply", other)
 	}
 	if o.Copy != "" && o.Mode == modeAppend {
 		return app.Invalidf("mode", "--copy writes whole files, so --mode is REPLACE, FAIL or IGNORE")
 	}
-	return o.formatting.check(o.formatOf(o.suffixed(o.Name)))
+	return o.checkFormat(o.formatOf(o.suffixed(o.Name)))
 }
 
 // calendar returns the date pattern, which may be nil, and its zone.
@@ -143,5 +143,5 @@ func (o *fileOptions) Validate(scope *app.Scope) error {
 	case other != "":
 		return app.Invalidf(other, "--path is one file, and --%s makes many; use --directory and --name", other)
 	}
-	return o.formatting.check(o.formatOf(o.Path))
+	return o.checkFormat(o.formatOf(o.Path))
 }

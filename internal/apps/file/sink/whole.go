@@ -126,7 +126,7 @@ func (s *whole) plan(b *app.Batch, r *app.Record) *delivery {
 	switch {
 	case s.options.Copy == "ref":
 		d.ref = refOf(r.Payload)
-	case s.options.Copy != "", !s.local() && s.options.formatting.option() == "":
+	case s.options.Copy != "", !s.local() && s.options.formatOption() == "":
 		d.content = r.Payload
 	default:
 		d.content, d.err = s.format(r)
@@ -208,7 +208,7 @@ func (s *whole) deliver(ctx context.Context, d *delivery) error {
 		return blame(s.fs.Put(ctx, d.path, bytes.NewReader(d.content), int64(len(d.content))))
 	}
 	if err := checkReadable(d.ref); err != nil {
-		return fmt.Errorf("--copy=ref needs the path of a file as the payload: %.300s", err)
+		return fmt.Errorf("--copy=ref needs the path of a file as the payload: %.300s", err.Error())
 	}
 	return blame(putFile(ctx, s.fs, d.path, d.ref))
 }
