@@ -35,26 +35,16 @@ func countLines(data []byte) int {
 // wholeRows returns the length of the rows at the start of data that have their line end.
 // If final, a quote that data does not close is never closed.
 func wholeRows(data []byte, delimiter byte, final bool) int {
-	const usualRow = 4 << 10
-	if size := lastRowEnd(data, delimiter, final, len(data)-usualRow); size > 0 {
-		return size
-	}
-	return lastRowEnd(data, delimiter, final, 0)
-}
-
-// lastRowEnd jumps from quote to quote, and looks for line ends only in the gaps that reach past from.
-func lastRowEnd(data []byte, delimiter byte, final bool, from int) (size int) {
-	for gap := 0; gap < len(data); {
+	size := knownRowEnd(data, delimiter)
+	for gap := size; gap < len(data); { // from quote to quote
 		quote := len(data)
 		if i := bytes.IndexByte(data[gap:], '"'); i >= 0 {
 			quote = gap + i
 		}
-		if quote >= from {
-			for i := quote - 1; i >= gap; i-- {
-				if data[i] == '\n' || data[i] == '\r' {
-					size = i + 1
-					break
-				}
+		for i := quote - 1; i >= gap; i-- {
+			if data[i] == '\n' || data[i] == '\r' {
+				size = i + 1
+				break
 			}
 		}
 		if quote == len(data) || !startsField(data, quote, delimiter) {
@@ -67,6 +57,25 @@ func lastRowEnd(data []byte, delimiter byte, final bool, from int) (size int) {
 		}
 	}
 	return size
+}
+
+// knownRowEnd looks near the end of data for a row's end that is one whatever came before, or returns 0.
+// No field is open after a lone quote that ends one, so the next line end counts unless another quote comes first.
+func knownRowEnd(data []byte, delimiter byte) int {
+	const reach = 4 << 10
+	end := 0
+	for i := len(data) - 1; i > max(len(data)-reach, 0); i-- {
+		switch data[i] {
+		case '\n', '\r':
+			end = nextLine(data, i)
+		case '"':
+			if end > 0 && endsField(data[i+1], delimiter) && data[i-1] != '"' && !startsField(data, i, delimiter) {
+				return end
+			}
+			end = 0
+		}
+	}
+	return 0
 }
 
 func startsField(data []byte, i int, delimiter byte) bool {

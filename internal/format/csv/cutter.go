@@ -2,6 +2,8 @@ package csv
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 
 	"github.com/weir/weir/internal/format/cut"
 )
@@ -50,7 +52,7 @@ func (c *Cutter) Cut(data []byte, final bool) (cut.Piece, error) {
 			return piece, nil
 		}
 	}
-	ending := cut.Open
+	ending, last := cut.Open, final && (size == 0 || size == len(data))
 	if size > 0 {
 		data, ending = data[:size], cut.Closed
 	} else if !final {
@@ -61,7 +63,17 @@ func (c *Cutter) Cut(data []byte, final bool) (cut.Piece, error) {
 	}
 	objects := c.objects
 	decode := func(out cut.Output) { objects.decode(data, out) }
-	return cut.Piece{Size: len(data), Lines: countLines(data), Ending: ending, Decode: decode}, nil
+	piece := cut.Piece{Size: len(data), Lines: countLines(data), Ending: ending, Decode: decode}
+	if last && endsInTotal(data, c.Layout.Delimiter) {
+		piece.Note = "the last row is read as data but may be a total; a filter can leave it out"
+	}
+	return piece, nil
+}
+
+func endsInTotal(data []byte, delimiter byte) bool {
+	data = bytes.TrimRight(data, "\r\n")
+	label := scanField(data, bytes.LastIndexAny(data, "\r\n")+1, delimiter).text
+	return slices.Contains([]string{"total", "totals", "grand total"}, strings.ToLower(strings.Trim(string(label), " :")))
 }
 
 // unclosedRow returns the size of the first row if a quote that stays open for a whole window counts as never closed.

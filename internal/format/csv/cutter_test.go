@@ -86,6 +86,7 @@ func TestDoubtNamesTheOption(t *testing.T) {
 		"name\nSmith, John\nDoe, Jane\n":    "--delimiter",
 		"Who,,Sum,\nid,name,a,b\n1,x,2,3\n": "--skip-lines",
 		"Sales report\n\nname\nBob\nAl\n":   "--skip-lines",
+		"People,\nname,city\nBob,Rome\n":    "--skip-lines",
 		"caf\xe9,b\n1,2\n":                  "--charset",
 		"a\x00,\x00b\x00\n\x00":             "--charset",
 		"\"a,b\n1,2\n":                      "line",
@@ -124,6 +125,19 @@ func TestHeaderNarrowerThanEveryRowIsNoTitle(t *testing.T) {
 	}
 }
 
+func TestRowsThatMayNotBeDataArePointedOut(t *testing.T) {
+	for text, want := range map[string]string{
+		"Report\n\nid,kg\n1,2\n":   "line 3",
+		"id,mass\n,kg\n1,2\n":      "units",
+		"id,kg\n1,2\n3,4\nTotal,6": "total",
+		"id,kg\n1,2\n":             "",
+	} {
+		if notes := strings.Join(readTable(Settings{}, text, 1000).Notes, ""); !strings.Contains(notes, want) || (notes == "") != (want == "") {
+			t.Errorf("%q: the notes are %q", text, notes)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	got := readTable(Settings{}, "a,b\n1,2\n"+strings.Repeat("x", cut.Window)+",1\n3,4\n", 9<<20)
 	if len(got.Records) != 2 || got.Records[1].Line != 4 || len(got.Rejected) != 1 || got.Rejected[0].Line != 3 || !got.Lossy {
@@ -158,21 +172,31 @@ func TestWhatTheLibraryWritesReadsBack(t *testing.T) {
 	})
 }
 
+// checkAnyText checks what holds for all input: records are JSON, and rows do not depend on how the text arrives.
+func checkAnyText(t rapid.TB, text string, step int) {
+	for _, r := range readTable(Settings{}, text, step).Records {
+		if !jsontext.Value(r.Text).IsValid() {
+			t.Fatalf("%q is not JSON", r.Text)
+		}
+	}
+	fixed := func() cut.Cutter { return &Cutter{Layout: &Layout{Delimiter: ',', Names: []string{"a", "b"}}} }
+	whole, stepped := cuttest.Run(fixed, text, len(text)+1), cuttest.Run(fixed, text, step)
+	if whole.Notes, stepped.Notes = nil, nil; !reflect.DeepEqual(whole, stepped) {
+		t.Fatalf("whole %+v, in steps %+v", whole, stepped)
+	}
+}
+
+func TestAnyText(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringOfN(rapid.SampledFrom([]rune("\",\n\"a1 \r;\\")), 0, 60, -1).Draw(t, "text")
+		checkAnyText(t, text, rapid.IntRange(1, 9).Draw(t, "step"))
+	})
+}
+
 func FuzzCutter(f *testing.F) {
 	f.Add("Title,,\n\n1,\"a\"\"\r\n\",2\r\n\"x,y\n3, \"4\" ,5", uint8(2))
 	f.Add("sep=;\na;b\n1;2\r", uint8(0))
-	f.Fuzz(func(t *testing.T, text string, step uint8) {
-		for _, r := range readTable(Settings{}, text, int(step)+1).Records {
-			if !jsontext.Value(r.Text).IsValid() {
-				t.Fatalf("%q is not JSON", r.Text)
-			}
-		}
-		fixed := func() cut.Cutter { return &Cutter{Layout: &Layout{Delimiter: ',', Names: []string{"a", "b"}}} }
-		whole, stepped := cuttest.Run(fixed, text, len(text)+1), cuttest.Run(fixed, text, int(step)+1)
-		if !reflect.DeepEqual(whole, stepped) {
-			t.Fatalf("whole %+v, in steps %+v", whole, stepped)
-		}
-	})
+	f.Fuzz(func(t *testing.T, text string, step uint8) { checkAnyText(t, text, int(step)+1) })
 }
 
 func FuzzFields(f *testing.F) {

@@ -107,9 +107,11 @@ func (t *table) findHeader() {
 		doubt("looks like data and not like a header")
 	case t.header > 0 && head.padded && len(t.rows[t.header-1].cells) == 1 && !t.rows[t.header-1].beforeGap:
 		doubt("could be a header below a title, or a value in a single column (then give another --delimiter)")
-	case len(body) > 1 && head.cells[0] != "" && head.filled < body[0].filled && body[0].values() == 0 && body[1].values() > 0:
+	case len(body) > 1 && head.cells[0] != "" && head.filled < body[0].filled && len(head.cells) == len(body[0].cells) &&
+		body[0].values() == 0 && (body[1].values() > 0 || 2*head.filled <= t.width):
 		doubt("could be the header, or group names above it")
-	case t.width == 0 && head.beforeGap && len(body) > 1 && !body[0].beforeGap && strings.Contains(head.cells[0], " "):
+	case t.width == 0 && head.beforeGap && len(body) > 1 && !body[0].beforeGap && strings.Contains(head.cells[0], " "),
+		strings.HasPrefix(head.cells[0], "```"):
 		doubt("could be the header, or a title above it")
 	}
 }

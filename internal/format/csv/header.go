@@ -62,10 +62,22 @@ func (c *Cutter) cutHeader(data []byte, final, full bool) (cut.Piece, error) {
 	if lineEnd(data, size-1) != size-1 {
 		piece.Ending = cut.Broken // the header may go on, and cutting it again repeats no record
 	}
-	if t.header > 0 {
-		piece.Note = fmt.Sprintf("took line %d as the header and the lines above it as a title; --skip-lines says otherwise", head.line)
+	if c.Columns == nil {
+		piece.Note = t.note()
 	}
 	return piece, nil
+}
+
+// note tells of lines at the top that were passed over, or that perhaps should have been.
+func (t *table) note() string {
+	head, body := t.rows[t.header], t.body()
+	switch {
+	case len(body) > 1 && body[0].cells[0] == "" && body[0].values() == 0 && body[0].filled <= body[1].values():
+		return fmt.Sprintf("line %d is read as data but may hold units; to leave it out, give --skip-lines=%[1]d and --columns", body[0].line)
+	case t.header > 0:
+		return fmt.Sprintf("took line %d as the header and what is above it as a title; if that is wrong, give --skip-lines", head.line)
+	}
+	return ""
 }
 
 // excelHint reads a first line such as sep=; and returns its size, or 0.

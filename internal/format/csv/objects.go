@@ -61,9 +61,17 @@ func (o *objects) row(dst, data []byte, start int) (r convertedRow) {
 		if o.Padded {
 			start = skipPadding(data, start, delimiter)
 		}
-		end := skipPlain(data, start, delimiter)
-		text, plain := data[start:end], true
-		if end < len(data) && !endsField(data[end], delimiter) {
+		var text []byte
+		end, plain := start, true
+		if start < len(data) && data[start] == '"' {
+			if closing := skipPlain(data, start+1, '"'); closing < len(data) && data[closing] == '"' {
+				text, end = data[start+1:closing], closing+1
+			}
+		} else {
+			end = skipPlain(data, start, delimiter)
+			text = data[start:end]
+		}
+		if end < len(data) && !endsField(data[end], delimiter) { // so far only plain ASCII was tried
 			f := scanField(data, start, delimiter)
 			text, end = f.text, f.end
 			r.broken, r.filled = f.broken, r.filled || f.broken

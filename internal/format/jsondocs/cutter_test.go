@@ -109,21 +109,31 @@ func TestEveryLayoutGivesTheSameRecords(t *testing.T) {
 	})
 }
 
+// checkAnyText checks what holds for all input: records are JSON, and do not depend on how the text arrives.
+func checkAnyText(t rapid.TB, text string, step int) {
+	whole, stepped := cuttest.Run(cutter, text, len(text)+1), cuttest.Run(cutter, text, step)
+	if !reflect.DeepEqual(whole, stepped) {
+		t.Fatalf("whole %+v, in steps %+v", whole, stepped)
+	}
+	for _, r := range whole.Records {
+		if !jsontext.Value(r.Text).IsValid(jsontext.AllowDuplicateNames(true)) {
+			t.Fatalf("%q is not JSON", r.Text)
+		}
+	}
+	if jsontext.Value(text).IsValid() && len(text) < 1000 && (whole.Rejected != nil || whole.Err != nil) {
+		t.Fatalf("valid JSON gave %+v", whole)
+	}
+}
+
+func TestAnyText(t *testing.T) {
+	token := rapid.SampledFrom([]string{"\n", "{", "}", "[", "]", `"`, ",", `"a":`, "1", " ", `\`, "{}\n"})
+	rapid.Check(t, func(t *rapid.T) {
+		checkAnyText(t, strings.Join(rapid.SliceOfN(token, 0, 30).Draw(t, "text"), ""), rapid.IntRange(1, 9).Draw(t, "step"))
+	})
+}
+
 func FuzzCutter(f *testing.F) {
 	f.Add("[1,{\"a\":\"\\\"]\"}]", uint8(1))
 	f.Add("{\"a\":\n{\"b\":1}\n{}\n", uint8(3))
-	f.Fuzz(func(t *testing.T, text string, step uint8) {
-		whole, stepped := cuttest.Run(cutter, text, len(text)+1), cuttest.Run(cutter, text, int(step)+1)
-		if !reflect.DeepEqual(whole, stepped) {
-			t.Fatalf("whole %+v, in steps %+v", whole, stepped)
-		}
-		for _, r := range whole.Records {
-			if !jsontext.Value(r.Text).IsValid(jsontext.AllowDuplicateNames(true)) {
-				t.Fatalf("%q is not JSON", r.Text)
-			}
-		}
-		if jsontext.Value(text).IsValid() && len(text) < 1000 && (whole.Rejected != nil || whole.Err != nil) {
-			t.Fatalf("valid JSON gave %+v", whole)
-		}
-	})
+	f.Fuzz(func(t *testing.T, text string, step uint8) { checkAnyText(t, text, int(step)+1) })
 }

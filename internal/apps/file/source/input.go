@@ -164,6 +164,7 @@ func (s *files) finish(ctx context.Context, f file, out *filling, err error) err
 	switch {
 	case errors.Is(err, io.EOF) && !isOutage(err):
 		in.Done, in.Fault = true, ""
+		delete(s.failed, f.relative)
 		s.disposeAfterCommit(f, in.position, out)
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -163,7 +163,7 @@ func (r *reader) take(out *filling, p cut.Piece, data []byte) {
 		out.pieces = append(out.pieces, piece{first: r.record(r.Origin, r.At.Lines+1), decode: p.Decode})
 	}
 	if p.Note != "" {
-		r.log.Info(p.Note, "file", r.name)
+		r.log.Warn(p.Note, "file", r.name)
 	}
 	out.size += int64(len(data))
 	r.Lossy, r.At.Cutter = r.Lossy || p.Lossy, encode(r.cutter)

@@ -1,190 +1,28 @@
 package source
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"io/fs"
+	"hash/crc32"
+	"io"
+	"math"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// A survey is one look at the followed files: who has moved where, and who is new.
-type survey struct {
-	*tail
-	matches  map[string]file   // by id
-	claimed  map[string]bool   // ids that have a follower
-	siblings map[string][]file // by directory
-	// vacated has, for each name that lost its file, the follower of that file.
-	vacated map[string]*follower
-}
-
-func (t *tail) look(ctx context.Context) error {
-	found, err := t.list(ctx)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	t.waiting = false
-	s := &survey{tail: t, matches: map[string]file{}, claimed: map[string]bool{}, siblings: map[string][]file{}, vacated: map[string]*follower{}}
-	// A compressed file cannot grow. It is read only as the rotated form of one that did.
-	found.files = slices.DeleteFunc(found.files, func(f file) bool { return withoutCompression(f.path) != f.path && f.path != t.literal })
-	slices.SortStableFunc(found.files, byAge)
-	for _, f := range found.files {
-		s.matches[f.id] = f
-	}
-	var lost []*follower
-	for _, f := range t.followers {
-		if !s.locate(ctx, f) {
-			lost = append(lost, f)
-		}
-	}
-	// The more was read of a file, the less likely its text is to be found in another by chance.
-	slices.SortStableFunc(lost, func(a, b *follower) int { return cmp.Compare(b.At.Offset, a.At.Offset) })
-	for _, f := range lost {
-		if err := s.recover(ctx, f); err != nil {
-			return err
-		}
-	}
-	for name, last := range s.vacated {
-		s.followMissed(ctx, name, last)
-	}
-	for _, f := range found.files {
-		if !s.claimed[f.id] && isMine(t.env, f.relative) {
-			s.follow(f, f.path, f.relative)
-		}
-	}
-	if !t.env.Once {
-		t.watch.looked(s.directories(found))
-	}
-	return nil
-}
-
-func byAge(a, b file) int {
-	return cmp.Or(cmp.Compare(a.stamp.Modified, b.stamp.Modified), cmp.Compare(a.stamp.Born, b.stamp.Born))
-}
-
-// locate finds a follower's file by its id.
-func (s *survey) locate(ctx context.Context, f *follower) bool {
-	at, ok := s.matches[f.Followed.ID]
-	if !ok {
-		neighbours := s.neighbours(ctx, f.name())
-		if i := slices.IndexFunc(neighbours, func(n file) bool { return n.id == f.Followed.ID }); i >= 0 {
-			at, ok = neighbours[i], true
-		}
-	}
-	if ok && at.path != f.path() && !f.replaced {
-		f.replaced = s.wasRefilled(ctx, f, at)
-	}
-	if ok = ok && !f.replaced && !s.claimed[at.id]; f.path() == f.name() && (!ok || at.path != f.path()) {
-		s.vacated[f.name()] = f
-	}
-	if ok {
-		s.place(f, at)
-	}
-	return ok
-}
-
-// wasRefilled reports whether a file was truncated before it was renamed, so that what was read of it is elsewhere.
-func (s *survey) wasRefilled(ctx context.Context, f *follower, at file) bool {
-	if f.reader != nil {
-		return !f.growing.intact()
-	}
-	return at.stamp != f.Stamp && errors.Is(s.open(ctx, f, at), errChanged)
-}
-
-func (s *survey) place(f *follower, at file) {
-	if f.path() != at.path || f.Followed.ID != at.id {
-		f.Followed.Path, f.Followed.ID = []byte(at.path), at.id
-		s.moved = append(s.moved, f)
-	}
-	_, matches := s.matches[at.id]
-	s.claimed[at.id], f.rotated = true, !matches
-	s.update(f, at.stamp)
-}
-
-// update notes a file's present stamp, and whether to read it.
-func (s *survey) update(f *follower, now stamp) {
-	waits := f.reader != nil && (f.rotated || s.env.Once)
-	changed := now != f.Stamp && (now != f.now || f.Fault == "")
-	f.now, f.unread = now, f.unread || changed || waits
-	if f.reader == nil && now.Size == 0 && f.At.Offset == 0 {
-		f.unread = false // its first bytes will tell its encoding
-	}
-}
-
-// recover goes on in a copy of a file that was truncated, compressed or moved. If there is none,
-// what can still be read of an open file is read, and then the file is forgotten.
-func (s *survey) recover(ctx context.Context, f *follower) error {
-	if f.path() != "" {
-		older, newer := s.rotations(ctx, f.name(), f.Followed.Written)
-		if len(older) > 0 && f.At.Offset > 0 {
-			newer = append(newer, older[len(older)-1]) // writing goes on between a copy and the truncation
-		}
-		for _, copied := range newer {
-			if s.open(ctx, f, copied) == nil {
-				f.replaced, f.unread = false, !f.Done
-				s.place(f, copied)
-				return nil
-			}
-		}
-	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if f.reader != nil {
-		if f.replaced {
-			f.reader.ended = true // a line that it held is all there will be of it
-		}
-		if info, err := f.growing.file.Stat(); err == nil {
-			f.Followed.Path, f.Followed.ID, f.rotated, f.replaced = nil, "", true, false
-			s.update(f, stamp{Size: info.Size(), Modified: info.ModTime().UnixNano()})
-			s.moved = append(s.moved, f)
-			return nil
-		}
-	}
-	f.close()
-	s.followers = slices.DeleteFunc(s.followers, func(other *follower) bool { return other == f })
-	s.dropped = append(s.dropped, f.key)
-	return nil
-}
-
-// followMissed starts on the files that had a name and were rotated away, all between two looks.
-func (s *survey) followMissed(ctx context.Context, name string, last *follower) {
-	since := last.Followed.Written
-	if !s.claimed[last.Followed.ID] {
-		since++ // a copy from that very moment lacks the last lines that were read, and has no others
-	}
-	_, newer := s.rotations(ctx, name, since)
-	for _, missed := range newer {
-		s.follow(missed, name, string(last.Followed.Relative))
-	}
-}
-
-// follow starts on a file that is at, or was rotated away from, a followed name.
-func (s *survey) follow(at file, name, relative string) {
-	p := newPosition(stamp{}, s.fs.Location(name), at.id)
-	if last := s.vacated[name]; last != nil {
-		p.Origin = digest(p.Origin, last.Origin)
-	}
-	p.Followed = &followed{Name: []byte(name), Relative: []byte(relative), Written: at.stamp.Modified}
-	if len(s.followers) > 0 {
-		p.Followed.Order = s.followers[len(s.followers)-1].Followed.Order + 1
-	}
-	f := &follower{key: digest(p.Origin, p.Followed.Order), position: p}
-	s.followers = append(s.followers, f)
-	s.place(f, at)
-}
+// tries bounds how often a directory is listed again because it changed meanwhile.
+const tries = 10
 
 // rotations returns the files without a follower that name could have been rotated to, oldest first:
 // those last written before a time, and the rest.
 func (s *survey) rotations(ctx context.Context, name string, since int64) (older, newer []file) {
-	neighbours := s.neighbours(ctx, name)
+	neighbours, base := s.neighbours(ctx, name), path.Base(target(name))
 	for _, n := range neighbours {
 		original := withoutCompression(n.path)
 		switch {
-		case s.claimed[n.id] || !isRotation(path.Base(original), path.Base(name)):
+		case s.claimed[n.id] || !isRotation(path.Base(original), base):
 		case original != n.path && slices.ContainsFunc(neighbours, func(o file) bool { return o.path == original }):
 			// It is still being compressed.
 		case n.stamp.Modified < since:
@@ -210,30 +48,54 @@ func isRotation(rotated, name string) bool {
 	return ok && (added == ".old" || len(added) > 1 && strings.Contains(".-_", added[:1]) && strings.Trim(added, "0123456789.-_:TZ") == "")
 }
 
-// neighbours returns the files in the directory of name.
+// target returns the file that name links to, or else name. A linked file is written and rotated where it really is.
+func target(name string) string {
+	if _, err := os.Readlink(name); err != nil {
+		return name
+	}
+	return filepath.ToSlash(resolve(name))
+}
+
+// neighbours returns the files in the directory of name's target.
 func (s *survey) neighbours(ctx context.Context, name string) []file {
-	dir := path.Dir(name)
+	dir := path.Dir(target(name))
 	if _, listed := s.siblings[dir]; !listed {
-		infos, _ := s.fs.List(ctx, dir) // a directory that is gone holds none
-		s.siblings[dir] = nil
-		for _, info := range infos {
-			if !info.Dir {
-				s.siblings[dir] = append(s.siblings[dir], s.describe(path.Join(dir, info.Name), info))
+		// A listing taken while files are renamed may miss one, so it counts once the next agrees with it.
+		files := s.filesIn(ctx, dir)
+		for range tries {
+			earlier := files
+			if files = s.filesIn(ctx, dir); slices.EqualFunc(files, earlier, func(a, b file) bool { return a.path == b.path && a.id == b.id }) {
+				break
 			}
 		}
+		s.siblings[dir] = files
 	}
 	return s.siblings[dir]
 }
 
-// directories returns where changes to the followed files show, which for a link is beside its target.
-func (s *survey) directories(found *listing) []string {
-	dirs := found.dirs
-	if dirs == nil {
-		return nil
+func (s *survey) filesIn(ctx context.Context, dir string) (files []file) {
+	infos, _ := s.fs.List(ctx, dir) // a directory that is gone holds none
+	for _, info := range infos {
+		if !info.Dir {
+			files = append(files, s.describe(path.Join(dir, info.Name), info))
+		}
 	}
-	for _, f := range found.files {
-		dirs = append(dirs, filepath.Dir(resolve(s.fs.Location(f.path))))
+	return files
+}
+
+// startsWith reports whether the file at name starts with all of the file at prefix.
+func startsWith(name, prefix string) bool {
+	sum := func(name string, limit int64) (uint32, int64) {
+		f, err := os.Open(name)
+		if err != nil {
+			return 0, 0
+		}
+		defer f.Close()
+		crc := crc32.NewIEEE()
+		n, _ := io.CopyN(crc, f, limit) // what cannot be read differs
+		return crc.Sum32(), n
 	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs)
+	want, size := sum(prefix, math.MaxInt64)
+	got, n := sum(name, size)
+	return got == want && n == size
 }

@@ -111,6 +111,30 @@ func TestRotation(t *testing.T) {
 	}
 }
 
+func TestALinkedFileRotatesBesideItsTarget(t *testing.T) {
+	liveAndStopped(t, "links/*.log", func(r *run, resume func()) {
+		r.write("real/0.log", "a\n")
+		r.must(os.Mkdir("links", 0o777))
+		r.must(os.Symlink("../real/0.log", "links/app.log"))
+		r.open()
+		r.wantNext("a")
+		r.append("real/0.log", "b\n")
+		r.must(os.Rename("real/0.log", "real/0.log.20270105-1200"))
+		r.write("real/0.log", "c\n")
+		resume()
+		r.wantNext("b", "c")
+	})
+}
+
+func TestAnEmptyFileThatWasFilledAndRotatedUnseen(t *testing.T) {
+	r := newRun(t, "tail=app.log", "settle=0")
+	r.writeOld("app.log", "")
+	r.wantAll()
+	r.write("app.log.1", "a\n")
+	r.write("app.log", "b\n")
+	r.wantAll("a", "b")
+}
+
 func TestACopyThatLacksTheLastLinesIsNotReadAgain(t *testing.T) {
 	liveAndStopped(t, "app.log", func(r *run, resume func()) {
 		r.write("app.log.1", "a\n")

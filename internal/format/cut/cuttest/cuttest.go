@@ -19,6 +19,7 @@ type Record struct {
 // A Result is all that a cutter made of a stream.
 type Result struct {
 	Records, Rejected []Record
+	Notes             []string
 	Lossy             bool
 	Err               error
 
@@ -53,6 +54,9 @@ func Run(newCutter func() cut.Cutter, text string, step int) *Result {
 		}
 		if piece.Decode != nil {
 			piece.Decode((*output)(result))
+		}
+		if piece.Note != "" {
+			result.Notes = append(result.Notes, piece.Note)
 		}
 		start, result.lines, result.Lossy = start+piece.Size, result.lines+piece.Lines, result.Lossy || piece.Lossy
 		cutter = restore(newCutter(), cutter)
