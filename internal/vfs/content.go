@@ -4,16 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 )
 
 // ErrShortContent says that a Put was given fewer bytes than its size.
 var ErrShortContent = errors.New("the content is shorter than its stated size")
-
-// InfoOf converts the standard library's description of a file.
-func InfoOf(info fs.FileInfo) Info {
-	return Info{Name: info.Name(), Size: info.Size(), ModTime: info.ModTime(), Dir: info.IsDir()}
-}
 
 // Content reads the arguments of a Put. It fails if the content is shorter than size, or once ctx ends.
 func Content(ctx context.Context, content io.ReaderAt, size int64) *io.SectionReader {

@@ -3,17 +3,22 @@ package vfs
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"time"
 )
 
 // An FS is safe for concurrent use. It connects when first used, and again after a failure. No call hangs on
-// a silent server, and each ends with its context. Paths use slashes. A missing file is an [io/fs.ErrNotExist].
+// a silent server, and each ends with its context. Paths use slashes. A missing file is an [io/fs.ErrNotExist],
+// and a name that the file system cannot hold is an [io/fs.ErrInvalid].
 type FS interface {
 	// List returns a directory's files and subdirectories, sorted by name.
+	// An object store cannot tell a missing directory from an empty one, and FTP may leave out hidden files.
 	List(ctx context.Context, dir string) ([]Info, error)
 	Stat(ctx context.Context, path string) (Info, error)
 	// Open reads a file from an offset. Other calls may be made while it is open.
+	// The reader may fail once ctx ends.
 	Open(ctx context.Context, path string, offset int64) (io.ReadCloser, error)
 	// Put stores size bytes of content durably at path, creating directories and replacing any file there.
 	// Readers see the whole file or none of it. What a failed or killed Put leaves behind is hidden
@@ -42,4 +47,10 @@ type Connector interface {
 }
 
 // TempName is the name under which a file is written until it is whole. Sources skip names that start with a dot.
-func TempName(name string) string { return "." + name + ".tmp" }
+func TempName(name string) string {
+	const longestName = 255
+	if temp := "." + name + ".tmp"; len(temp) <= longestName {
+		return temp
+	}
+	return fmt.Sprintf(".%x.tmp", sha256.Sum256([]byte(name)))
+}
