@@ -125,13 +125,17 @@ func (c *Conn) Write(answer []byte) error {
 	return err
 }
 
-// Linger drops for a moment what the client still sends. Closing with unread bytes
-// would reset the connection, which can destroy an answer that the client has not read yet.
-func (c *Conn) Linger() {
+func (c *Conn) closeWrite() {
 	if secure, ok := c.stream.(*tls.Conn); ok {
 		secure.CloseWrite()
 	}
 	c.tcp.CloseWrite()
+}
+
+// Linger drops for a moment what the client still sends. Closing with unread bytes
+// would reset the connection, which can destroy an answer that the client has not read yet.
+func (c *Conn) Linger() {
+	c.closeWrite()
 	deadline := time.Now().Add(stopGrace)
 	for c.Discard(len(c.data)); c.Fill(deadline) == nil && time.Now().Before(deadline); {
 		c.Discard(len(c.data))

@@ -14,7 +14,12 @@ const StreamCapacity = 2 << 20
 func Frames(kind framing.Kind, limit int, idle time.Duration) func(*Conn) {
 	return func(c *Conn) {
 		cutter, headers := framing.NewCutter(kind, limit), c.Headers()
-		for {
+		for told := false; ; {
+			// A sender that watches for this, as rsyslog does, keeps the rest of its messages for its next connection.
+			if !told && c.Stopping() {
+				c.closeWrite()
+				told = true
+			}
 			ended := c.Fill(After(idle))
 			parcel := c.Parcel(headers)
 			if ended == nil {

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -194,6 +195,19 @@ func TestEachRecordIsSettledOnce(t *testing.T) {
 			r.Fatalf("taken %q, rejected %q", taken, rejected)
 		}
 	})
+}
+
+func TestOldSuccessDoesNotHideAnOutage(t *testing.T) {
+	var passed atomic.Bool
+	s := openedSink(t, "parallel=2", "url="+serve(t, func(w http.ResponseWriter, _ *http.Request, body string) {
+		if body == "first" || passed.Swap(true) {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+	}))
+	b := apptest.Batch("first", "second")
+	if s.Write(t.Context(), b) == nil || s.Write(t.Context(), &app.Batch{Records: b.Records[1:]}) == nil {
+		t.Error("a record passed while the server was down")
+	}
 }
 
 func TestProcessorEmitsInInputOrder(t *testing.T) {

@@ -7,6 +7,7 @@ package http
 import (
 	"cmp"
 	"context"
+	"net"
 	"regexp"
 	"slices"
 	"strings"
@@ -66,6 +67,9 @@ func (o *sourceOptions) Validate(*app.Scope) error {
 }
 
 func openSource(_ context.Context, env *app.Env, o *sourceOptions) (app.Source, error) {
+	if local := o.Host == "localhost" || net.ParseIP(o.Host).IsLoopback(); !local && !env.Once && o.Token == nil && o.TLSClientCA == "" {
+		env.Log.Warn("anyone who can reach this port may send records; --token or --tls-client-ca limits that")
+	}
 	s := &server{sourceOptions: o, refusal: env.Refusal, paths: compilePathPattern(o.PathPattern), plans: newPlanCache()}
 	return intake.Open(env, intake.Config{Options: o.Options, Port: o.Port, Scheme: "http", Capacity: bufferBytes, Serve: s.serve})
 }

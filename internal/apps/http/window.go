@@ -17,6 +17,8 @@ type window struct {
 	// ahead holds the calls that succeeded or were refused behind one that met an outage.
 	// Their records come again, and are then not sent twice.
 	ahead map[callKey]*call
+	// troubled says that the last run ended in an outage.
+	troubled bool
 }
 
 // A call is one record's request. Its results are set once done is closed.
@@ -48,9 +50,12 @@ func (w *window) run(ctx context.Context, b *app.Batch, use func(*app.Record, *r
 		calls[0], calls = nil, calls[1:]
 		<-c.done
 		if outage, ok := errors.AsType[*app.Outage](c.err); ok {
-			outage.Done = i
+			outage.Done, w.troubled = i, true
 			w.remember(b.Records[i+1:], calls, outage)
 			return cmp.Or(ctx.Err(), error(outage))
+		}
+		if len(w.ahead) > 0 {
+			delete(w.ahead, keyOf(&b.Records[i]))
 		}
 		if c.err == nil {
 			c.err = use(&b.Records[i], c.response)
@@ -59,14 +64,16 @@ func (w *window) run(ctx context.Context, b *app.Batch, use func(*app.Record, *r
 			b.Reject(b.Records[i], c.err)
 		}
 	}
+	w.troubled = false
 	return nil
 }
 
 func (w *window) start(ctx context.Context, b *app.Batch, r *app.Record) *call {
-	if len(w.ahead) > 0 {
-		key := keyOf(r)
-		if c, ok := w.ahead[key]; ok {
-			delete(w.ahead, key)
+	// During an outage the engine tries a lone record to learn whether others pass. An old success must not say so,
+	// or the record that met the outage would be taken for a bad one.
+	isProbe := w.troubled && len(b.Records) == 1
+	if len(w.ahead) > 0 && !isProbe {
+		if c, ok := w.ahead[keyOf(r)]; ok {
 			return c
 		}
 	}

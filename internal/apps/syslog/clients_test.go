@@ -77,6 +77,14 @@ func TestRsyslogForwards(t *testing.T) {
 	}
 }
 
+func TestRsyslogSpeaksRELPOverTLS(t *testing.T) {
+	cert := intaketest.NewCertificate(t)
+	l := intaketest.Listen(t, source, cert.Options("protocol=relp", "tls-client-ca="+cert.CertFile)...)
+	action := fmt.Sprintf(`type="omrelp" tls="on" tls.authMode="certvalid" tls.caCert=%[1]q tls.myCert=%[1]q tls.myPrivKey=%q`, cert.CertFile, cert.KeyFile)
+	intaketest.Send(t, relay(t, l.Address, action), header+"private\n")
+	wantTexts(t, l.Take(1), "private")
+}
+
 func TestLogger(t *testing.T) {
 	l := intaketest.Listen(t, source, "protocol=both")
 	host, port, _ := net.SplitHostPort(l.Address)
