@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weir/weir/internal/client"
 	"github.com/weir/weir/internal/manifest"
 	"github.com/weir/weir/internal/plan"
 )
@@ -40,6 +41,7 @@ func usagef(format string, args ...any) error { return exit{exitUsage, fmt.Error
 type cli struct {
 	catalogue plan.Catalogue
 	dataDir   string
+	server    client.Config
 }
 
 // Main runs the command that the program's arguments name, and returns its exit status.
@@ -62,6 +64,7 @@ Exit status: 0 done; 1 failed; 2 wrong usage or definition; 3 finished, but some
 		"`directory` for positions, backlogs and dead letters (default $WEIR_DATA_DIR, else ~/.local/state/weir)")
 	root.AddCommand(c.runCommand(), c.explainCommand(), evalCommand(), c.appCommand(), c.statusCommand(),
 		c.deadCommand(), c.purgeCommand(), schemaCommand())
+	root.AddCommand(c.serverCommands()...)
 
 	command, err := root.ExecuteContextC(context.Background())
 	if err == nil || errors.Is(err, syscall.EPIPE) {

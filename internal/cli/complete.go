@@ -1,12 +1,11 @@
 package cli
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/weir/weir/app"
+	"github.com/weir/weir/internal/complete"
 )
 
 func (c *cli) completeRun(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
@@ -23,37 +22,9 @@ func (c *cli) completeDefinition(_ *cobra.Command, args []string, typed string) 
 	if len(args) > 0 {
 		return nil, directive
 	}
-	typed = strings.TrimLeft(typed, `'"`)
-	appStart, wordStart := strings.LastIndexAny(typed, "|>")+1, strings.LastIndexAny(typed, "|> ")+1
-	fits := func(d *app.Declaration) bool { return (d.Type == app.SourceType) == (appStart == 0) }
-	before := slices.DeleteFunc(strings.Fields(typed[appStart:wordStart]), func(word string) bool { return strings.HasSuffix(word, ":") })
-	var words []string
-	for _, d := range c.catalogue {
-		if fits(d) && len(before) == 0 {
-			words = append(words, d.Name)
-		} else if fits(d) && d.Name == before[0] {
-			words = append(words, optionWords(d, typed[wordStart:])...)
-		}
-	}
 	var completions []string
-	for _, word := range words {
-		if strings.HasPrefix(word, typed[wordStart:]) {
-			completions = append(completions, typed[:wordStart]+word)
-		}
+	for _, p := range complete.Stream(c.catalogue, strings.TrimLeft(typed, `'"`)) {
+		completions = append(completions, p.Text)
 	}
 	return completions, directive
-}
-
-func optionWords(d *app.Declaration, typed string) (words []string) {
-	for _, o := range d.Options {
-		option := "--" + o.Name + "="
-		if !strings.HasPrefix(typed, option) {
-			words = append(words, option)
-			continue
-		}
-		for _, choice := range o.Enum {
-			words = append(words, option+choice)
-		}
-	}
-	return words
 }

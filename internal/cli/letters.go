@@ -10,11 +10,11 @@ import (
 	"maps"
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/view"
 )
 
 const (
@@ -23,37 +23,7 @@ const (
 	tableRows = 100
 )
 
-type letterView struct {
-	ID            string         `json:"id"`
-	Time          time.Time      `json:"time"`
-	Stream        string         `json:"stream"`
-	App           string         `json:"app"`
-	File          string         `json:"file,omitempty"`
-	Line          int64          `json:"line,omitzero"`
-	Cause         string         `json:"cause"`
-	Queued        bool           `json:"queued,omitzero"`
-	Headers       map[string]any `json:"headers"`
-	Payload       *string        `json:"payload,omitzero"`
-	PayloadBase64 []byte         `json:"payloadBase64,omitzero"` // instead, if it is not UTF-8
-
-	raw []byte
-}
-
-func letterViewOf(dir store.Dir, d store.DeadLetter) letterView {
-	v := letterView{ID: fmt.Sprintf("%s/%d", dir.Name(), d.ID), Time: d.Time, Stream: d.Stream, App: d.App, Cause: d.Cause,
-		Queued: d.Queued, Headers: maps.Collect(d.Record.All()), raw: d.Record.Payload}
-	if origin := d.Record.Origin; origin != nil && origin.Name != "" {
-		v.File, v.Line = origin.Name, d.Record.Line
-	}
-	if utf8.Valid(v.raw) {
-		v.Payload = new(string(v.raw))
-	} else {
-		v.PayloadBase64 = v.raw
-	}
-	return v
-}
-
-func (v letterView) place() string {
+func place(v view.Letter) string {
 	if v.File == "" {
 		return "-"
 	}
@@ -61,11 +31,11 @@ func (v letterView) place() string {
 }
 
 // letters calls visit with each chosen letter.
-func (ch *choice) letters(ids []string, visit func(letterView) error) (int64, error) {
+func (ch *choice) letters(ids []string, visit func(view.Letter) error) (int64, error) {
 	return ch.each(ids, func(db *store.DB, f store.Filter) (n int64, err error) {
 		for letter, err := range db.DeadLetters(f) {
 			if err == nil {
-				err = visit(letterViewOf(db.Dir, letter))
+				err = visit(view.LetterOf(db.Dir, letter))
 			}
 			if err != nil {
 				return n, err
@@ -83,7 +53,7 @@ func (ch *choice) printJSON(w io.Writer, ids []string) error {
 	if err := encoder.WriteToken(jsontext.BeginArray); err != nil {
 		return err
 	}
-	n, err := ch.letters(ids, func(v letterView) error { return json.MarshalEncode(encoder, v) })
+	n, err := ch.letters(ids, func(v view.Letter) error { return json.MarshalEncode(encoder, v) })
 	if err != nil && n == 0 {
 		return err
 	}
@@ -110,11 +80,11 @@ func (c *cli) deadListCommand() *cobra.Command {
 			ch.filter.Limit = tableRows
 		}
 		t := newTable(out, "ID", "TIME", "APP", "PLACE", "CAUSE")
-		shown, err := ch.letters(nil, func(v letterView) error {
+		shown, err := ch.letters(nil, func(v view.Letter) error {
 			if v.Queued {
 				v.Cause = "(queued for replay) " + v.Cause
 			}
-			t.row(v.ID, v.Time.Format(time.DateTime), v.App, v.place(), shorten(v.Cause, 200))
+			t.row(v.ID, v.Time.Format(time.DateTime), v.App, place(v), shorten(v.Cause, 200))
 			return nil
 		})
 		if err = errors.Join(err, t.Flush()); shown < total {
@@ -135,9 +105,9 @@ func (c *cli) deadShowCommand() *cobra.Command {
 			return ch.printJSON(command.OutOrStdout(), ids)
 		}
 		out := bufio.NewWriter(command.OutOrStdout())
-		n, err := ch.letters(ids, func(v letterView) (err error) {
+		n, err := ch.letters(ids, func(v view.Letter) (err error) {
 			if *onlyPayload {
-				_, err = fmt.Fprintf(out, "%s\n", v.raw)
+				_, err = fmt.Fprintf(out, "%s\n", v.Bytes())
 				return err
 			}
 			return printLetter(out, v)
@@ -150,13 +120,13 @@ func (c *cli) deadShowCommand() *cobra.Command {
 	return command
 }
 
-func printLetter(out io.Writer, v letterView) error {
+func printLetter(out io.Writer, v view.Letter) error {
 	t := newTable(out)
 	t.row("id", v.ID)
 	t.row("time", v.Time.Format(time.RFC3339))
 	t.row("stream", v.Stream)
 	t.row("app", v.App)
-	t.row("place", v.place())
+	t.row("place", place(v))
 	t.row("cause", v.Cause)
 	for _, name := range slices.Sorted(maps.Keys(v.Headers)) {
 		t.row("header", fmt.Sprintf("%s: %v", name, v.Headers[name]))
@@ -164,6 +134,6 @@ func printLetter(out io.Writer, v letterView) error {
 	if err := t.Flush(); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(out, "\n%s\n\n", printable(string(v.raw)))
+	_, err := fmt.Fprintf(out, "\n%s\n\n", printable(string(v.Bytes())))
 	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/internal/suggest"
+	"github.com/weir/weir/internal/view"
 )
 
 // runs returns the store with a name, or all if it is empty.
@@ -44,13 +45,7 @@ func inspect(dir store.Dir, look func(*store.DB) error) error {
 	return errors.Join(look(db), db.Close())
 }
 
-func statusOf(dir store.Dir) (status *store.Status, err error) {
-	err = inspect(dir, func(db *store.DB) (err error) {
-		status, err = db.Status()
-		return err
-	})
-	return status, err
-}
+var statusOf = view.StatusOf
 
 func (c *cli) purgeCommand() *cobra.Command {
 	command := &cobra.Command{
