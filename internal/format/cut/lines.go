@@ -2,6 +2,7 @@ package cut
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/weir/weir/internal/format/jsonscan"
 )
@@ -80,7 +81,7 @@ func (l Lines) decode(text []byte, out Output) {
 			out.Reject(Place{Line: n}, line, ErrTooLarge)
 		case l.JSON && (len(line) == 0 || line[0] <= ' ' && len(bytes.TrimSpace(line)) == 0):
 		default:
-			out.Record(Place{Line: n}, line[:len(line):len(line)])
+			out.Record(Place{Line: n}, slices.Clip(line))
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package jsondocs
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // longLine is the length from which a line is cut between the documents on it.
 const longLine = 64 << 10
@@ -114,8 +117,8 @@ func wholeLine(data []byte) int {
 func startsValue(c byte) bool { return !isSpace(c) && c != ',' && c != ':' && c != '}' && c != ']' }
 
 func endsValue(text []byte) bool {
-	for i := len(text) - 1; i >= 0; i-- {
-		if c := text[i]; !isSpace(c) {
+	for _, c := range slices.Backward(text) {
+		if !isSpace(c) {
 			return c != ',' && c != ':' && c != '{' && c != '['
 		}
 	}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -10,7 +11,9 @@ import (
 // The time tells it from an earlier file that had its inode.
 func identify(path string) (id string, born int64) {
 	var info unix.Statx_t
-	if unix.Statx(unix.AT_FDCWD, path, 0, unix.STATX_INO|unix.STATX_BTIME, &info) != nil {
+	if err := unix.Statx(unix.AT_FDCWD, path, 0, unix.STATX_INO|unix.STATX_BTIME, &info); errors.Is(err, unix.ENOENT) {
+		return "", 0
+	} else if err != nil {
 		return path, 0
 	}
 	if info.Mask&unix.STATX_BTIME != 0 {

@@ -75,7 +75,7 @@ type growing struct {
 	offset  int64
 	atEnd   error
 	written int64 // the modification time when bytes were last read
-	// first and last are the bytes at the start and before offset, as they were read.
+	// first and last sample the bytes at the start and before offset.
 	first, last, scratch []byte
 }
 
@@ -98,10 +98,20 @@ func (g *growing) Read(p []byte) (int, error) {
 		return 0, g.atEnd
 	}
 	g.offset, g.written = g.offset+int64(n), info.ModTime().UnixNano()
-	g.first = append(g.first, p[:min(n, sampled-len(g.first))]...)
+	g.sampleStart()
 	kept := min(len(g.last), max(sampled-n, 0))
 	g.last = append(append(g.last[:0], g.last[len(g.last)-kept:]...), p[max(n-sampled, 0):n]...)
 	return n, nil
+}
+
+// sampleStart adds to first what the file has gained there.
+func (g *growing) sampleStart() {
+	if len(g.first) < sampled {
+		start := make([]byte, sampled)
+		if n, _ := g.file.ReadAt(start, 0); bytes.HasPrefix(start[:n], g.first) {
+			g.first = start[:n]
+		}
+	}
 }
 
 func (g *growing) intact() bool {

@@ -76,8 +76,8 @@ func (s *survey) neighbours(ctx context.Context, name string) []file {
 func (s *survey) filesIn(ctx context.Context, dir string) (files []file) {
 	infos, _ := s.fs.List(ctx, dir) // a directory that is gone holds none
 	for _, info := range infos {
-		if !info.Dir {
-			files = append(files, s.describe(path.Join(dir, info.Name), info))
+		if f := s.describe(path.Join(dir, info.Name), info); !info.Dir && f.id != "" {
+			files = append(files, f)
 		}
 	}
 	return files

@@ -30,7 +30,7 @@ type selection struct {
 type file struct {
 	path, relative string
 	stamp          stamp
-	id             string // of a local file: the same under any name
+	id             string // of a local file: the same under any name; empty if it is gone already
 }
 
 func selectGlob(fsys vfs.FS, glob string) *selection {

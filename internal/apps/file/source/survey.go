@@ -15,8 +15,29 @@ type survey struct {
 	matches  map[string]file   // by id
 	claimed  map[string]bool   // ids that have a follower
 	siblings map[string][]file // by directory
-	// vacated has, for each name that lost its file, the follower of that file.
+	// vacated has, for each name whose latest known file is no longer there, the follower of that file.
 	vacated map[string]*follower
+}
+
+func (t *tail) newSurvey() *survey {
+	return &survey{tail: t, matches: map[string]file{}, claimed: map[string]bool{}, siblings: map[string][]file{}, vacated: map[string]*follower{}}
+}
+
+// checkUnread makes sure, before a file's first read, that it was not copied and truncated since the look.
+// From then on the sample of its start would show that.
+func (t *tail) checkUnread(ctx context.Context, f *follower) error {
+	f.growing.sampleStart()
+	if info, err := f.growing.file.Stat(); err != nil || info.ModTime().UnixNano() == f.now.Modified {
+		return err
+	}
+	s := t.newSurvey()
+	for _, other := range t.followers {
+		s.claimed[other.Followed.ID] = true
+	}
+	if s.wasCopiedAway(ctx, f, f.path()) {
+		return errChanged
+	}
+	return nil
 }
 
 func (t *tail) look(ctx context.Context) error {
@@ -25,9 +46,11 @@ func (t *tail) look(ctx context.Context) error {
 		return err
 	}
 	t.waiting = false
-	s := &survey{tail: t, matches: map[string]file{}, claimed: map[string]bool{}, siblings: map[string][]file{}, vacated: map[string]*follower{}}
+	s := t.newSurvey()
 	// A compressed file cannot grow. It is read only as the rotated form of one that did.
-	found.files = slices.DeleteFunc(found.files, func(f file) bool { return withoutCompression(f.path) != f.path && f.path != t.literal })
+	found.files = slices.DeleteFunc(found.files, func(f file) bool {
+		return f.id == "" || withoutCompression(f.path) != f.path && f.path != t.literal
+	})
 	slices.SortStableFunc(found.files, byAge)
 	for _, f := range found.files {
 		s.matches[f.id] = f
@@ -72,11 +95,13 @@ func (s *survey) locate(ctx context.Context, f *follower) bool {
 			at, ok = neighbours[i], true
 		}
 	}
-	if ok && !f.replaced {
-		f.replaced = s.wasRefilled(ctx, f, at)
+	if ok && !f.replaced && s.wasRefilled(ctx, f, at) {
+		f.replaced = true
+		clear(s.siblings) // its copy may be newer than the listing
 	}
-	if ok = ok && !f.replaced && !s.claimed[at.id]; f.path() == f.name() && (!ok || at.path != f.path()) {
-		s.vacated[f.name()] = f
+	ok = ok && !f.replaced && !s.claimed[at.id]
+	if s.vacated[f.name()] = f; ok && at.path == f.name() {
+		delete(s.vacated, f.name())
 	}
 	if ok {
 		s.place(f, at)
@@ -90,13 +115,18 @@ func (s *survey) wasRefilled(ctx context.Context, f *follower, at file) bool {
 	case at.stamp == f.Stamp:
 		return false
 	case f.At.Offset == 0 && f.path() == f.name():
-		// Nothing was read that could be compared, so only a copy can tell. It may be made before the truncation.
-		_, copies := s.rotations(ctx, f.name(), f.Followed.Written+1)
-		return slices.ContainsFunc(copies, func(c file) bool { return c.id != at.id && !startsWith(at.path, c.path) })
+		return s.wasCopiedAway(ctx, f, at.path)
 	case f.reader != nil:
 		return !f.growing.intact()
 	}
 	return errors.Is(s.open(ctx, f, at), errChanged)
+}
+
+// wasCopiedAway is wasRefilled for a file of which nothing was read, so that only a copy can tell.
+// While the file at path still starts with the copy's text, its truncation is yet to come.
+func (s *survey) wasCopiedAway(ctx context.Context, f *follower, path string) bool {
+	_, copies := s.rotations(ctx, f.name(), f.Followed.Written+1)
+	return slices.ContainsFunc(copies, func(c file) bool { return c.id != f.Followed.ID && !startsWith(path, c.path) })
 }
 
 func (s *survey) place(f *follower, at file) {
@@ -139,7 +169,7 @@ func (s *survey) recover(ctx context.Context, f *follower) error {
 			return nil
 		}
 	}
-	if !f.Done && !f.replaced {
+	if !f.Done && !f.replaced && f.path() != "" {
 		s.env.Log.Warn("a followed file is gone; what it gained after the last line read is out of reach", "file", f.path(), "lines", f.At.Lines)
 	}
 	f.close()

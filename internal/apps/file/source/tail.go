@@ -122,6 +122,9 @@ func (t *tail) read(ctx context.Context, f *follower, out *filling) (err error) 
 	if f.reader == nil {
 		err = t.open(ctx, f, file{path: f.path(), id: f.Followed.ID})
 	}
+	if err == nil && before == 0 && f.path() == f.name() {
+		err = t.checkUnread(ctx, f)
+	}
 	settled := t.isSettled(f)
 	if err == nil {
 		f.Stamp, f.Done = f.now, false

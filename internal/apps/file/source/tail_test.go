@@ -135,6 +135,17 @@ func TestAnEmptyFileThatWasFilledAndRotatedUnseen(t *testing.T) {
 	r.wantAll("a", "b")
 }
 
+func TestAStopBetweenARenameAndTheNextFile(t *testing.T) {
+	r := newRun(t, "tail=app.log", "settle=0")
+	r.write("app.log", "a\n")
+	r.wantAll("a")
+	r.must(os.Rename("app.log", "app.log.2"))
+	r.wantAll()
+	r.write("app.log.1", "b\n")
+	r.write("app.log", "c\n")
+	r.wantAll("b", "c")
+}
+
 func TestACopyThatLacksTheLastLinesIsNotReadAgain(t *testing.T) {
 	liveAndStopped(t, "app.log", func(r *run, resume func()) {
 		r.write("app.log.1", "a\n")
