@@ -16,6 +16,12 @@ start() {
     -s3 -s3.port="$(port)" -s3.port.grpc="$(port s3-grpc-port)" -s3.port.iceberg=0
 }
 
+# It makes these sockets outside its own directory.
+tidy() {
+  local part
+  for part in master volume filer s3; do rm -f "/tmp/seaweedfs-$part-grpc-$(<$part-grpc-port).sock"; done
+}
+
 put() {
   curl --silent --noproxy '*' --aws-sigv4 aws:amz:us-east-1:s3 --user "weir-tests:$(<secret-key)" \
     --header x-amz-content-sha256:UNSIGNED-PAYLOAD --output /dev/null --request PUT "${@:2}" "http://127.0.0.1:$(<port)/$1"

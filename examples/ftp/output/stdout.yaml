@@ -1,0 +1,2 @@
+processors:
+  output: stdout

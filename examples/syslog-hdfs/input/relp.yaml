@@ -1,0 +1,2 @@
+processors:
+  input: syslog --host=${syslog.host} --port=${syslog.port} --protocol=relp
