@@ -54,6 +54,7 @@ type filling struct {
 	size        int64 // of what it holds; 0 only if that is nothing
 	reserved    int   // bytes of its arena, which may be mostly unused
 	pieces      []piece
+	finished    []file // to be deleted or moved
 	afterCommit []func()
 }
 

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"strings"
 	"time"
 
 	"github.com/weir/weir/app"
+	"github.com/weir/weir/internal/vfs"
 )
 
 // A disposal is the outcome of deleting or moving a file.
@@ -28,16 +30,32 @@ func (s *files) disposeAfterCommit(f file, p *position, out *filling) {
 		return
 	}
 	s.awaited[f.relative] = true
-	out.afterCommit = append(out.afterCommit, func() {
+	if out.finished = append(out.finished, f); len(out.finished) == 1 {
+		out.afterCommit = append(out.afterCommit, func() { s.disposeAll(out.finished) })
+	}
+}
+
+func (s *files) disposeAll(finished []file) {
+	outcomes, dirs := make([]disposal, len(finished)), map[string]bool{}
+	for i, f := range finished {
 		err := s.dispose(f)
 		if err != nil {
 			s.env.Log.Warn("leaving a file in place", "file", s.fs.Location(f.path), "cause", err)
+		} else if s.options.Delete && s.fs == vfs.Local {
+			dirs[path.Dir(f.path)] = true
 		}
-		s.mu.Lock()
-		s.disposals = append(s.disposals, disposal{f.relative, err, time.Now()})
-		s.mu.Unlock()
-		s.watch.signal()
-	})
+		outcomes[i] = disposal{f.relative, err, time.Now()}
+	}
+	// A deletion must be durable before the file is forgotten, or a power cut could bring it back as new.
+	for dir := range dirs {
+		if err := vfs.SyncDir(dir); err != nil {
+			s.env.Log.Warn("deleted files could come back after a power cut", "cause", err)
+		}
+	}
+	s.mu.Lock()
+	s.disposals = append(s.disposals, outcomes...)
+	s.mu.Unlock()
+	s.watch.signal()
 }
 
 // noteDisposals forgets the files that were taken away, so that another of the same name is read in full.
@@ -73,6 +91,8 @@ func (s *files) dispose(f file) (err error) {
 		return err
 	case now.stamp != f.stamp:
 		return errChanged
+	case s.options.Delete && s.fs == vfs.Local:
+		return os.Remove(f.path) // the caller syncs once for many
 	case s.options.Delete:
 		return s.fs.Remove(s.life, f.path)
 	}
