@@ -127,9 +127,9 @@ func (c *Conn) Write(answer []byte) error {
 
 func (c *Conn) closeWrite() {
 	if secure, ok := c.stream.(*tls.Conn); ok {
-		secure.CloseWrite()
+		_ = secure.CloseWrite()
 	}
-	c.tcp.CloseWrite()
+	_ = c.tcp.CloseWrite()
 }
 
 // Linger drops for a moment what the client still sends. Closing with unread bytes

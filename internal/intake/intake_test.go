@@ -169,7 +169,7 @@ func TestUnfinishedFramesShareBoundedMemory(t *testing.T) {
 		_, _ = l.Dial("tcp", "").Write(big) // fails for a client that has been turned away
 	}
 	good := l.Dial("tcp", string(big)+"\n").(*net.TCPConn)
-	good.CloseWrite()
+	_ = good.CloseWrite()
 	if _, err := good.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Fatal(err)
 	}
@@ -187,8 +187,8 @@ func TestTLS(t *testing.T) {
 	send := func(config *tls.Config, text string) error {
 		config.ServerName = "127.0.0.1"
 		conn := tls.Client(l.Dial("tcp", ""), config)
-		io.WriteString(conn, text)
-		conn.CloseWrite()
+		_, _ = io.WriteString(conn, text)
+		_ = conn.CloseWrite()
 		_, err := io.ReadAll(conn)
 		return err
 	}

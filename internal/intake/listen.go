@@ -64,7 +64,7 @@ func (s *Source) bindTo(address string, secure *tls.Config) error {
 			return err
 		}
 		s.udp = udp.(*net.UDPConn)
-		s.udp.SetReadBuffer(4 << 20) // for bursts; the system may grant less
+		_ = s.udp.SetReadBuffer(4 << 20) // for bursts; the system may grant less
 	}
 	return nil
 }
@@ -143,12 +143,12 @@ func (l *listener) remove(c *Conn) {
 
 // stop accepts until the deadline, since clients in the system's queue may already have sent their data.
 func (l *listener) stop(deadline time.Time) {
-	l.SetDeadline(deadline)
+	_ = l.SetDeadline(deadline)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for c := range l.open {
 		c.wake()
-		c.tcp.SetWriteDeadline(deadline.Add(stopGrace))
+		_ = c.tcp.SetWriteDeadline(deadline.Add(stopGrace))
 	}
 }
 
@@ -159,7 +159,7 @@ func (s *Source) receiveDatagrams() {
 	data, senders := make([]byte, 64<<10), map[netip.Addr]*app.Headers{}
 	for {
 		if deadline := s.stopDeadline(); !deadline.IsZero() {
-			s.udp.SetReadDeadline(deadline)
+			_ = s.udp.SetReadDeadline(deadline)
 		}
 		n, from, err := s.udp.ReadFromUDPAddrPort(data)
 		if errors.Is(err, os.ErrDeadlineExceeded) {

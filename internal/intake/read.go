@@ -54,12 +54,12 @@ func (c *Conn) Fill(deadline time.Time) error {
 // setDeadline shortens the deadline if there is a cause to end the connection. After a final one nothing more is read.
 // Whoever gives a cause then calls wake, so the causes are looked at after the deadline is set.
 func (c *Conn) setDeadline(deadline time.Time) (final bool, cause error) {
-	c.tcp.SetReadDeadline(deadline)
+	_ = c.tcp.SetReadDeadline(deadline)
 	switch deadline = c.source.stopDeadline(); {
 	case c.revoked.Load():
 		return true, ErrCrowded
 	case !deadline.IsZero():
-		c.tcp.SetReadDeadline(deadline)
+		_ = c.tcp.SetReadDeadline(deadline)
 		return deadline.Equal(*c.source.stoppedAt.Load()), ErrStopped
 	case c.displaced.Load():
 		c.wake()
@@ -69,7 +69,7 @@ func (c *Conn) setDeadline(deadline time.Time) (final bool, cause error) {
 }
 
 // wake interrupts a read.
-func (c *Conn) wake() { c.tcp.SetReadDeadline(time.Unix(1, 0)) }
+func (c *Conn) wake() { _ = c.tcp.SetReadDeadline(time.Unix(1, 0)) }
 
 // read takes the bytes that are waiting, and reports whether there were any or the stream has ended.
 func (c *Conn) read(fd uintptr) bool {

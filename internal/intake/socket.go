@@ -42,6 +42,6 @@ func (s *socket) Write(p []byte) (int, error) {
 	if s.fd >= 0 || s.source.stoppedAt.Load() != nil {
 		timeout = time.Second
 	}
-	s.SetWriteDeadline(time.Now().Add(timeout))
+	_ = s.SetWriteDeadline(time.Now().Add(timeout))
 	return s.TCPConn.Write(p)
 }

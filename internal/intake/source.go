@@ -157,7 +157,7 @@ func (s *Source) stop() {
 			s.tcp.stop(now.Add(stopSilence))
 		}
 		if s.udp != nil {
-			s.udp.SetReadDeadline(now.Add(stopSilence))
+			_ = s.udp.SetReadDeadline(now.Add(stopSilence))
 		}
 		go func() {
 			s.receivers.Wait()

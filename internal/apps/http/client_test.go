@@ -2,7 +2,6 @@ package http
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -20,16 +19,9 @@ import (
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/app/apptest"
 	"github.com/weir/weir/internal/intake/intaketest"
+	_ "github.com/weir/weir/internal/seeded"
 	"github.com/weir/weir/internal/servertest"
 )
-
-// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 func serve(t *testing.T, handle func(w http.ResponseWriter, r *http.Request, body string)) (url string) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -66,7 +58,8 @@ func TestFailuresAreTyped(t *testing.T) {
 		status, _ := strconv.Atoi(body)
 		if status == 0 {
 			panic(http.ErrAbortHandler)
-		} else if status == 429 {
+		}
+		if status == 429 {
 			w.Header().Set("Retry-After", "7")
 		}
 		w.Header().Set("Location", "/login")

@@ -38,7 +38,7 @@ func (o *sinkOptions) Validate(*app.Scope) error {
 		return app.Invalidf("url-expression", "give either --url or --url-expression")
 	case o.BatchSize > 0 && o.Parallel > 1:
 		return app.Invalidf("batch-size", "give either --batch-size or --parallel")
-	case o.BatchSize > 0 && !(isConstant(o.URLExpr) && isConstant(o.Headers)):
+	case o.BatchSize > 0 && (!isConstant(o.URLExpr) || !isConstant(o.Headers)):
 		return app.Invalidf("batch-size", "with --batch-size, the URL and headers cannot depend on a record")
 	}
 	return o.check(o.template(), o.Parallel)

@@ -39,7 +39,7 @@ func chunked(chunks string) string {
 func zipped(text string) string {
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
-	io.WriteString(w, text)
+	_, _ = io.WriteString(w, text)
 	w.Close()
 	return out.String()
 }
@@ -138,7 +138,7 @@ func TestRefusedRequestsLeaveNoRecord(t *testing.T) {
 		}
 	}
 	cut := dial(t, l, strings.TrimSuffix(post("1\n2\n", "Content-Type: "+ndjson), "2\n"))
-	cut.Conn.(*net.TCPConn).CloseWrite()
+	_ = cut.Conn.(*net.TCPConn).CloseWrite()
 	cut.expect(400)
 	dial(t, l, post("good")).expect(202)
 	wantPayloads(t, stop().Records, "good")

@@ -43,7 +43,7 @@ func relay(t *testing.T, target, action string) net.Conn {
 	if err := rsyslogd.Start(); err != nil {
 		t.Fatalf("%v; install rsyslog and rsyslog-relp", err)
 	}
-	t.Cleanup(func() { rsyslogd.Wait() })
+	t.Cleanup(func() { _ = rsyslogd.Wait() })
 	var conn net.Conn
 	intaketest.Await(t, "rsyslogd to listen", func() bool {
 		conn, err = net.Dial("tcp", address)

@@ -137,8 +137,8 @@ func (s *sender) send(ctx context.Context) error {
 		}()
 	}
 	conn := s.conn
-	conn.SetWriteDeadline(intake.After(s.options.SocketTimeout))
-	defer context.AfterFunc(ctx, func() { conn.SetWriteDeadline(time.Now()) })()
+	_ = conn.SetWriteDeadline(intake.After(s.options.SocketTimeout))
+	defer context.AfterFunc(ctx, func() { _ = conn.SetWriteDeadline(time.Now()) })()
 	_, err := conn.Write(s.frames)
 	return err
 }
@@ -150,7 +150,7 @@ func (s *sender) hangUp(polite bool) {
 		return
 	}
 	if polite && s.conn.(interface{ CloseWrite() error }).CloseWrite() == nil {
-		s.conn.SetReadDeadline(time.Now().Add(time.Second))
+		_ = s.conn.SetReadDeadline(time.Now().Add(time.Second))
 		<-s.hungUp
 	}
 	s.conn.Close()

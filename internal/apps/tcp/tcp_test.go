@@ -90,7 +90,7 @@ func TestSinkNoticesThatTheServerHungUp(t *testing.T) {
 		if got, err := bufio.NewReader(conn).ReadString('\n'); got != payload+"\r\n" {
 			t.Fatalf("got %q, %v", got, err)
 		}
-		io.WriteString(conn, "bye")
+		_, _ = io.WriteString(conn, "bye")
 		conn.Close()
 		<-s.hungUp
 	}

@@ -2,22 +2,15 @@ package framing
 
 import (
 	"errors"
-	"flag"
 	"io"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
-)
 
-// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
+	_ "github.com/weir/weir/internal/seeded"
+)
 
 var kinds = []Kind{CRLF, LF, Null, STXETX, Raw, L1, L2, L4, Syslog}
 

@@ -56,10 +56,8 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // cutWord returns what stands before and after the first space.
 func cutWord(line []byte) (word, rest []byte) {
-	if i := bytes.IndexByte(line, ' '); i >= 0 {
-		return line[:i], line[i+1:]
-	}
-	return line, nil
+	word, rest, _ = bytes.Cut(line, []byte(" "))
+	return word, rest
 }
 
 func (m *message) parse3164(line []byte) bool {

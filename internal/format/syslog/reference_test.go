@@ -3,7 +3,6 @@ package syslog
 import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
-	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -13,15 +12,9 @@ import (
 	"github.com/leodido/go-syslog/v4/rfc3164"
 	"github.com/leodido/go-syslog/v4/rfc5424"
 	"pgregory.net/rapid"
-)
 
-// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
+	_ "github.com/weir/weir/internal/seeded"
+)
 
 type fields struct {
 	FACILITY, SEVERITY, VERSION       int

@@ -107,7 +107,7 @@ func (l *Listener) Dial(network, text string) net.Conn {
 		l.t.Fatal(err)
 	}
 	l.t.Cleanup(func() { conn.Close() })
-	conn.SetDeadline(time.Now().Add(Patience))
+	_ = conn.SetDeadline(time.Now().Add(Patience))
 	if text != "" {
 		Send(l.t, conn, text)
 	}

@@ -60,8 +60,8 @@ func (c *Collector) start() {
 }
 
 func (c *Collector) kill() {
-	c.process.Process.Kill()
-	c.process.Wait()
+	_ = c.process.Process.Kill()
+	_ = c.process.Wait()
 }
 
 // Crash ends the process with SIGKILL, and starts it again.
@@ -74,7 +74,7 @@ func (c *Collector) Crash() {
 // Stop ends the process in good order.
 func (c *Collector) Stop() {
 	c.t.Helper()
-	c.process.Process.Signal(syscall.SIGTERM)
+	_ = c.process.Process.Signal(syscall.SIGTERM)
 	if err := c.process.Wait(); err != nil {
 		c.t.Fatalf("stop weir: %v", err)
 	}
