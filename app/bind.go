@@ -111,7 +111,7 @@ func (d *Declaration) spells(written string, names ...string) bool {
 }
 
 func (d *Declaration) ignores(name string) bool {
-	return d.spells(name, d.ignored...) || slices.ContainsFunc(harmless, func(p string) bool { return strings.HasPrefix(name, p) })
+	return d.foreign || d.spells(name, d.ignored...) || slices.ContainsFunc(harmless, func(p string) bool { return strings.HasPrefix(name, p) })
 }
 
 // Check returns an [*Invalid] unless the app takes or ignores an option of that name.

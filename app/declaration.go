@@ -31,6 +31,7 @@ type Declaration struct {
 	Ephemeral bool `json:"-"`
 	Routes    bool `json:"-"`
 
+	foreign bool
 	ignored []string
 	refused map[string]string
 	options reflect.Type
@@ -79,6 +80,13 @@ func declare[O, A any](kind Type, name, summary string, open Opener[O, A], trait
 	for _, trait := range traits {
 		trait(d)
 	}
+	return d
+}
+
+// Foreign declares an app of which only the name is known. It takes any option, and opening it fails with why.
+func Foreign(kind Type, name string, why error) *Declaration {
+	d := declare(kind, name, "", func(context.Context, *Env, *struct{}) (any, error) { return nil, &Invalid{Cause: why} }, nil)
+	d.foreign = true
 	return d
 }
 

@@ -4,6 +4,7 @@ import (
 	"io"
 	"iter"
 	"log/slog"
+	"os"
 	"time"
 )
 
@@ -29,6 +30,10 @@ type Env struct {
 	// Refusal tells a source why no records can be taken in just now, such as a full quota, or returns nil.
 	// It is cheap, and any goroutine may call it.
 	Refusal func() error
+
+	// Socket gives a source the socket that listens at an address, such as "tcp 127.0.0.1:80", for it to close.
+	// The host calls open unless it has kept one from the stream's last release, so that no client is refused between them.
+	Socket func(address string, open func() (*os.File, error)) (*os.File, error)
 
 	// State is a processor's own, unless it is [Stateless].
 	State State

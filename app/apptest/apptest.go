@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -22,6 +23,7 @@ func Env(t testing.TB) *app.Env {
 		Stdin: strings.NewReader(""), Stdout: t.Output(), Dir: t.TempDir() + "/app",
 		Positions: map[string][]byte{}, State: NewState(),
 		Refusal: func() error { return nil },
+		Socket:  func(_ string, open func() (*os.File, error)) (*os.File, error) { return open() },
 		IsInput: func(string) bool { return false },
 	}
 }

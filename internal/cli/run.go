@@ -77,8 +77,9 @@ func (r *runner) run(ctx context.Context, args []string) error {
 	}
 	r.console = newConsole(r.plan.Mask, r.quiet)
 	r.Log, r.Stdin, r.Stdout = slog.New(r.console), os.Stdin, r.console.stdout()
-	over, err := r.runPlan(ctx, signals)
-	closeErr := r.store.Close(over && r.name == "")
+	ending, err := r.runPlan(ctx, signals)
+	ending.Discard = ending.Discard && r.name == ""
+	closeErr := r.store.Close(ending)
 	if _, isExit := errors.AsType[exit](err); isExit && closeErr == nil {
 		return err
 	}
@@ -118,17 +119,20 @@ func (r *runner) openStore(args []string) (err error) {
 	}
 }
 
-// runPlan also reports whether the run is over, so that nothing of it can be resumed.
-func (r *runner) runPlan(ctx context.Context, signals <-chan os.Signal) (over bool, err error) {
+// runPlan also says what is to become of the store.
+func (r *runner) runPlan(ctx context.Context, signals <-chan os.Signal) (ending store.Ending, err error) {
 	last, err := r.store.LastRun()
 	if err != nil {
-		return false, err
+		return ending, err
 	}
 	ephemeral := r.name == "" && r.plan.Ephemeral()
 	r.Fresh = r.Fresh || ephemeral || r.name == "" && last.Finished
 	run, err := engine.Open(ctx, r.plan, r.store, r.Options)
 	if err != nil {
-		return !last.Interrupted(), err
+		return store.Ending{Discard: !last.Interrupted()}, err
+	}
+	if err := run.Begin(); err != nil {
+		return ending, err
 	}
 	for _, notice := range r.plan.Notices {
 		r.Log.Warn(notice)
@@ -152,12 +156,9 @@ func (r *runner) runPlan(ctx context.Context, signals <-chan os.Signal) (over bo
 
 	// A reader such as head has seen enough. That ends a run as the end of its input does.
 	if closed, ok := errors.AsType[*os.PathError](err); ok && closed.Path == os.Stdout.Name() && errors.Is(closed, syscall.EPIPE) {
-		if r.name != "" {
-			return false, nil
-		}
-		return true, r.store.Finish()
+		return store.Ending{Finished: r.name == "", Discard: true}, nil
 	}
-	return finished || ephemeral, r.conclude(run.Stats(), finished, since, err)
+	return store.Ending{Finished: finished, Discard: finished || ephemeral}, r.conclude(run.Stats(), finished, since, err)
 }
 
 // watch shows progress, and takes a stop one step further at each signal or deadline.
@@ -240,7 +241,7 @@ func (c *cli) dataDirFlag() string {
 func (r *runner) mentionBacklogs() {
 	dirs, _ := r.runs("") // a store that cannot be read is for `weir status` to report
 	for _, dir := range dirs {
-		if dir == r.store.Dir || dir.Settled() || dir.Running() {
+		if dir == r.store.Dir || dir.Name() == "server" || dir.Settled() || dir.Running() {
 			continue
 		}
 		if status, err := statusOf(dir); err == nil && status.Backlog() > 0 {

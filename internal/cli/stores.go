@@ -72,7 +72,7 @@ destinations; or only remove a group that no longer reads, so that the destinati
 		} else if s, openErr := store.Open(dirs[0]); openErr != nil {
 			err = openErr
 		} else {
-			err = errors.Join(s.Forget(*destination, *group), s.Close(false))
+			err = errors.Join(s.Forget(*destination, *group), s.Close(store.Ending{}))
 		}
 		if errors.Is(err, store.ErrBusy) {
 			return fmt.Errorf("%s is running; stop it first", *name)

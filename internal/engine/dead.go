@@ -48,23 +48,20 @@ func (s *stage) bury(n *node, letter store.DeadLetter, seen int, rejected []app.
 		s.next.bytes += len(r.Record.Payload) + len(letter.Cause) + 512
 	}
 	if n.breaker.pass(seen - len(rejected)); n.breaker.tripped() && !s.KeepGoing {
-		return &Paused{App: s.describe(n.label), Letter: letter}
+		return s.blame(n.app, &Paused{letter})
 	}
 	return nil
 }
 
 // Paused stops a stream whose records nearly all fail alike, so that its input does not empty into the dead letters.
-type Paused struct {
-	App    string
-	Letter store.DeadLetter // the last one
-}
+type Paused struct{ last store.DeadLetter }
 
 func (p *Paused) Error() string {
 	var place string
-	if r := p.Letter.Record; r.Origin != nil && r.Origin.Name != "" {
+	if r := p.last.Record; r.Origin != nil && r.Origin.Name != "" {
 		place = fmt.Sprintf(", as at %s:%d", r.Origin.Name, r.Line)
 	}
-	return fmt.Sprintf("%s: paused, because nearly every record fails alike%s: %s", p.App, place, p.Letter.Cause)
+	return fmt.Sprintf("paused, because nearly every record fails alike%s: %s", place, p.last.Cause)
 }
 
 // A breaker trips when an app fails over 95% of a long run of records for one reason. That run is 1,000 records

@@ -54,14 +54,21 @@ type ending struct {
 	// circle are the members that feed it and are in turn fed by its reader. They cannot return first, so it
 	// is enough that at one moment all of them had committed all that there was.
 	circle []store.Member
+	// stopped is not nil if other runs can feed the destination. It is then read until this run is stopped.
+	stopped <-chan struct{}
 }
 
 func (s *stage) endOf(input plan.Input) *ending {
 	e := &ending{store: s.store}
-	for _, writer := range s.feeders([]plan.Input{input}) {
-		if slices.Contains(writer.upstream(), s) {
+	feeders := s.feeders([]plan.Input{input})
+	if s.hosted && (s.First || len(feeders) == 0) {
+		e.stopped = s.intake.Done()
+		return e
+	}
+	for _, writer := range feeders {
+		if !s.hosted && slices.Contains(writer.upstream(), s) {
 			e.circle = append(e.circle, writer.members...)
-		} else {
+		} else if !s.hosted || writer.mayWrite(input.Destination) {
 			e.before = append(e.before, writer)
 		}
 	}
@@ -70,6 +77,9 @@ func (s *stage) endOf(input plan.Input) *ending {
 
 // reached may also return a channel that is closed when it is worth asking again.
 func (e *ending) reached() (bool, <-chan struct{}) {
+	if e.stopped != nil {
+		return isClosed(e.stopped), e.stopped
+	}
 	if i := slices.IndexFunc(e.before, (*stage).running); i >= 0 {
 		return false, e.before[i].done
 	}
@@ -79,15 +89,17 @@ func (e *ending) reached() (bool, <-chan struct{}) {
 
 // cutShort reports whether a stage that has returned will have more to say in a later run.
 func (e *ending) cutShort() bool {
-	return slices.ContainsFunc(e.before, func(s *stage) bool { return !s.complete })
+	return e.stopped != nil || slices.ContainsFunc(e.before, func(s *stage) bool { return !s.complete })
 }
 
-func (s *stage) running() bool {
+func (s *stage) running() bool { return !isClosed(s.done) }
+
+func isClosed(c <-chan struct{}) bool {
 	select {
-	case <-s.done:
-		return false
-	default:
+	case <-c:
 		return true
+	default:
+		return false
 	}
 }
 

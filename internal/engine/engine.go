@@ -31,6 +31,10 @@ type Options struct {
 	Log       *slog.Logger
 	Stdin     io.Reader
 	Stdout    io.Writer
+	// Reset labels the apps that start without their positions and state.
+	Reset []string
+	// Host is nil for a run that has the store to itself.
+	Host Host
 }
 
 // A Run is a plan whose apps are open.
@@ -39,6 +43,8 @@ type Run struct {
 	// Resumes says that the run continues one that was interrupted.
 	Resumes bool
 
+	hosted bool
+	opened time.Time
 	plan   *plan.Plan
 	store  *store.Store
 	stages []*stage
@@ -47,24 +53,24 @@ type Run struct {
 	stop, halt       context.CancelFunc
 
 	mu     sync.Mutex
-	routed map[string]bool // the destinations that exist or that routers are about to make
+	routed map[string]bool // the destinations that exist or that routers are about to make; made when first needed
 }
 
 // Open opens every app of the plan, and changes nothing. A wrong definition gives a [plan.Invalid].
-// The caller must call [Run.Run] or [Run.Close].
+// The caller must then call [Run.Begin] and [Run.Run], or else [Run.Close].
 func Open(ctx context.Context, p *plan.Plan, st *store.Store, options Options) (*Run, error) {
-	last, err := st.LastRun()
-	if err != nil {
-		return nil, err
+	r := &Run{Options: options, hosted: options.Host != nil, opened: time.Now(), plan: p, store: st}
+	if !r.hosted {
+		last, err := st.LastRun()
+		if err != nil {
+			return nil, err
+		}
+		r.Host, r.Resumes = alone{r}, last.Interrupted() && !r.Fresh
 	}
-	r := &Run{Options: options, Resumes: last.Interrupted() && !options.Fresh, plan: p, store: st, routed: map[string]bool{}}
 	r.draining, r.halt = context.WithCancel(context.Background())
 	r.intake, r.stop = context.WithCancel(r.draining)
-	for _, name := range st.Destinations() {
-		r.routed[name] = true
-	}
 	for _, planned := range p.Stages {
-		for instance := range planned.Instances {
+		for instance := 0; instance < planned.Instances && r.Host.Runs(planned); instance++ {
 			r.stages = append(r.stages, newStage(r, planned, instance))
 		}
 	}
@@ -89,7 +95,9 @@ func (r *Run) share() {
 	}
 	for _, s := range r.stages {
 		for i, input := range s.Inputs {
-			s.members[i].Count = counts[input]
+			others, before := r.Host.Share(input)
+			s.members[i].Index += before
+			s.members[i].Count = counts[input] + others
 		}
 	}
 }
@@ -98,16 +106,13 @@ func (r *Run) share() {
 // others have stopped. It closes the apps. The end of ctx is as a crash: nothing more commits.
 // Finished reports whether the sources reached their end.
 func (r *Run) Run(ctx context.Context) (finished bool, err error) {
-	if err := r.begin(); err != nil {
-		return false, errors.Join(err, r.Close())
-	}
 	errs := make([]error, len(r.stages))
 	var running sync.WaitGroup
 	for i, s := range r.stages {
 		running.Go(func() {
 			errs[i] = s.run(ctx)
 			// Others keep taking in what a paused stream will need.
-			if _, paused := errors.AsType[*Paused](errs[i]); errs[i] != nil && (!paused || r.Once) {
+			if _, paused := errors.AsType[*Paused](errs[i]); errs[i] != nil && (!paused || r.Once || r.hosted) {
 				r.Halt()
 			}
 			close(s.done)
@@ -115,24 +120,32 @@ func (r *Run) Run(ctx context.Context) (finished bool, err error) {
 	}
 	running.Wait()
 	r.halt()
-	if err := errors.Join(errs...); err != nil || slices.ContainsFunc(r.stages, func(s *stage) bool { return !s.complete }) {
-		return false, err
-	}
-	return true, r.store.Finish()
+	err = errors.Join(errs...)
+	return err == nil && !slices.ContainsFunc(r.stages, func(s *stage) bool { return !s.complete }), err
 }
 
-func (r *Run) begin() error {
-	run := store.Run{Definitions: map[string]string{}, Fresh: r.Fresh}
-	run.Limits = func(destination string) store.Limits { return store.Limits(r.plan.LimitsOf(destination)) }
+// Begin takes the run's stages over from any earlier instance. If it fails, it closes the apps.
+func (r *Run) Begin() error {
+	host := r.Host
+	run := store.Run{Alone: !r.hosted, Fresh: r.Fresh}
+	run.Limits = func(destination string) store.Limits { return store.Limits(host.LimitsOf(destination)) }
+	for _, stream := range r.plan.Streams {
+		run.Streams = append(run.Streams, store.Stream{Name: stream.Name, Definition: stream.Definition, Stages: stageNames(r.plan, stream)})
+		for _, label := range r.Reset {
+			run.Reset = append(run.Reset, instanceName(stream, label, 0))
+		}
+	}
 	for _, s := range r.stages {
-		run.Definitions[s.Stream.Name] = s.Stream.Definition
-		run.Stages = append(run.Stages, store.Stage{Name: s.name, Stream: s.Stream.Name, First: s.First, Members: s.members})
+		run.Stages = append(run.Stages, store.Stage{Name: s.name, Stream: s.Stream.Name, First: s.First, Members: s.members, Outputs: *s.targets.Load()})
 	}
 	epochs, err := r.store.Begin(run)
+	if err != nil {
+		return errors.Join(err, r.Close())
+	}
 	for i, s := range r.stages {
 		s.lease.Epoch = epochs[i]
 	}
-	return err
+	return nil
 }
 
 // Stop ends intake. What was taken in is delivered, and the run can be resumed.
@@ -154,6 +167,8 @@ func (r *Run) Close() (err error) {
 type Stats struct {
 	// Read and Written count records at the two ends of all streams.
 	Read, Written, Dead int64
+	// Rate is the records read a second, of late.
+	Rate float64
 	// DoneBytes and TotalBytes measure the sources that know their size.
 	DoneBytes, TotalBytes int64
 }
@@ -163,6 +178,7 @@ func (r *Run) Stats() (total Stats) {
 	for _, s := range r.stages {
 		if s.First {
 			total.Read += s.committed.read.Load()
+			total.Rate += s.meter.rate(r.opened)
 		}
 		if s.Last {
 			total.Written += s.committed.written.Load()

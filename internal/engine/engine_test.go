@@ -173,14 +173,14 @@ func TestProcessorEmitsAsItGoes(t *testing.T) {
 func TestStateActsAsAMap(t *testing.T) {
 	st, err := store.Open(store.RunDir(t.TempDir(), "test"))
 	must(t, err)
-	defer st.Close(false)
-	epochs, err := st.Begin(store.Run{Definitions: map[string]string{"s": ""}, Stages: []store.Stage{{Name: "s", Stream: "s"}}})
+	defer st.Close(store.Ending{})
+	epochs, err := st.Begin(store.Run{Streams: []store.Stream{{Name: "s"}}, Stages: []store.Stage{{Name: "s", Stream: "s"}}})
 	must(t, err)
 	var owners int
 	rapid.Check(t, func(rt *rapid.T) {
 		s := &stage{Run: &Run{store: st}, next: new(round)}
 		owners++
-		state, err := s.newState(strconv.Itoa(owners))
+		state, err := s.newState("", strconv.Itoa(owners))
 		must(t, err)
 		model, keys := map[string]string{}, rapid.StringOfN(rapid.RuneFrom([]rune("ab\x00é")), 0, 2, -1)
 		rt.Repeat(map[string]func(*rapid.T){

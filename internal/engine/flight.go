@@ -87,7 +87,7 @@ func (s *stage) land(ctx context.Context, f *flight) error {
 	if f.failure != nil {
 		return s.blame(s.Apps[0], f.failure)
 	}
-	n, err := s.account(ctx, f)
+	n, err := s.account(f)
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (s *stage) skips() bool {
 }
 
 // account keeps what f's hops rejected and tapped, and returns the first app that f has yet to pass.
-func (s *stage) account(ctx context.Context, f *flight) (*node, error) {
+func (s *stage) account(f *flight) (*node, error) {
 	read := f.hops[0]
 	arrived := len(read.records) + read.rejected
 	s.read += int64(arrived)
@@ -120,9 +120,7 @@ func (s *stage) account(ctx context.Context, f *flight) (*node, error) {
 		return nil, err
 	}
 	if s.source != nil && f.replayed == nil {
-		if err := s.tap(ctx, origin, read.records); err != nil {
-			return nil, err
-		}
+		s.tap(origin, read.records)
 	}
 	n := f.entry
 	for i, hop := range f.hops[1:] {
@@ -131,9 +129,7 @@ func (s *stage) account(ctx context.Context, f *flight) (*node, error) {
 		if err := s.reject(n, f.Input, len(before.records), f.Rejected[before.rejected:hop.rejected]); err != nil {
 			return nil, err
 		}
-		if err := s.tap(ctx, n, hop.records); err != nil {
-			return nil, err
-		}
+		s.tap(n, hop.records)
 		n = n.next[0]
 	}
 	f.Rejected = f.Rejected[:0]

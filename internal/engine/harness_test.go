@@ -139,6 +139,7 @@ func (r *rig) start(streams ...string) started {
 	must(r.T, err)
 	run, err := Open(r.Context(), r.plan(streams...), st, r.Options)
 	must(r.T, err)
+	must(r.T, run.Begin())
 	done := make(chan struct{})
 	var finished bool
 	go func() {
@@ -147,7 +148,7 @@ func (r *rig) start(streams ...string) started {
 	}()
 	wait := sync.OnceValues(func() (bool, error) {
 		<-done
-		must(r.T, st.Close(false))
+		must(r.T, st.Close(store.Ending{Finished: finished}))
 		return finished, err
 	})
 	r.Cleanup(func() { _, _ = wait() })

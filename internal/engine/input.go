@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -57,11 +58,16 @@ func (s *stage) readInput(ctx context.Context, input int) (ended bool, err error
 	ctx, cancel := within(ctx, until)
 	defer cancel()
 	for {
+		s.awaitResume(ctx) // a source hands over what it has taken in, paused or not
 		if err := s.awaitRoom(ctx); err != nil {
 			return false, err
 		}
 		f := s.newFlight(input)
-		if err = read(ctx, f); err != nil {
+		// A read that was waiting when the pause began gives one more batch. Only a sender cannot be kept waiting.
+		if err = read(ctx, f); err == nil && !s.Apps[0].Volatile && !s.awaitResume(ctx) {
+			err = errStopped
+		}
+		if err != nil {
 			f.discard(err)
 			break
 		}
@@ -100,9 +106,22 @@ func (s *stage) readSource(ctx context.Context, f *flight) error {
 // noRoom is the outage of a quota or a disk that is full.
 type noRoom struct{ error }
 
-// refusal says why the stage can take in nothing now, or returns nil.
+// refusal is [app.Env.Refusal].
 func (s *stage) refusal() error {
-	targets := *s.targets.Load()
+	if s.resumed.Load() != nil {
+		return errPaused
+	}
+	return s.room()
+}
+
+// room says why the stage can store nothing now, or returns nil.
+func (s *stage) room() error {
+	targets := slices.Clip(*s.targets.Load())
+	for _, n := range s.nodes {
+		if s.tapped(n) {
+			targets = append(targets, n.tap)
+		}
+	}
 	// A stage that reads a destination goes on, as it makes room.
 	if s.source != nil && len(targets) > 0 {
 		if err := s.store.DiskRoom(); err != nil {
@@ -123,9 +142,9 @@ func (s *stage) awaitRoom(ctx context.Context) error {
 	const quiet = time.Second
 	var t trouble
 	defer s.relieve(&t)
-	for tell := time.Now().Add(quiet); s.refusal() != nil && ctx.Err() == nil; {
+	for tell := time.Now().Add(quiet); s.room() != nil && ctx.Err() == nil; {
 		committed := s.store.Committed()
-		cause := s.refusal()
+		cause := s.room()
 		if cause == nil {
 			break
 		}

@@ -170,6 +170,9 @@ func runVictim(dir string) int {
 		panic(err)
 	}
 	run, err := Open(context.Background(), matchingPlan(dir), st, Options{Once: true, Log: slog.Default()})
+	if err == nil {
+		err = run.Begin()
+	}
 	if err != nil {
 		panic(err)
 	}

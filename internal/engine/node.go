@@ -19,7 +19,8 @@ type node struct {
 	sink      app.Sink
 	state     *state
 	next      []*node // by output
-	tap       *node
+	// tap is the destination that gets a copy of the first output while it is read, or "".
+	tap string
 	// counts marks the nodes whose records the stage has written.
 	counts bool
 	// encoder is the node that made a sink's payloads, and input is what an encoder last made them from.
@@ -94,6 +95,7 @@ func (s *stage) attempt(ctx context.Context, n *node, b *app.Batch) (*app.Outage
 	}
 	if n.counts {
 		s.written += int64(done - len(b.Rejected))
+		s.Host.Observe(n.label, plain(n, records[:done]))
 	}
 	if s.preparer != nil && n.counts {
 		for i := range records[:done] {
@@ -108,6 +110,14 @@ func (s *stage) attempt(ctx context.Context, n *node, b *app.Batch) (*app.Outage
 	return outage, s.flush(ctx, n)
 }
 
+// plain returns the records that a sink has just taken, as they were before its encoder.
+func plain(n *node, taken []app.Record) []app.Record {
+	if n.encoder != nil && len(taken) > 0 {
+		return n.encoder.input
+	}
+	return taken
+}
+
 // flush passes on what n has emitted, and frees it.
 func (s *stage) flush(ctx context.Context, n *node) error {
 	defer n.out.Reset()
@@ -118,22 +128,13 @@ func (s *stage) forward(ctx context.Context, n *node) error {
 	for output, records := range n.out.Outputs {
 		n.out.Outputs[output] = records[:0]
 		if output == 0 {
-			if err := s.tap(ctx, n, records); err != nil {
-				return err
-			}
+			s.tap(n, records)
 		}
 		if err := s.carry(ctx, n.next[output], records); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (s *stage) tap(ctx context.Context, n *node, records []app.Record) error {
-	if n.tap == nil {
-		return nil
-	}
-	return s.carry(ctx, n.tap, records)
 }
 
 func (s *stage) carry(ctx context.Context, to *node, records []app.Record) error {

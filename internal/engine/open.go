@@ -22,8 +22,8 @@ func (s *stage) open(ctx context.Context) (err error) {
 		if err != nil {
 			return s.blame(a, err)
 		}
-		if a.Tap != "" {
-			end.tap = s.outlet(a, plan.Output{Destination: a.Tap})
+		if a.Type != app.SinkType {
+			s.offerTap(end)
 		}
 		if last != nil {
 			last.link(first)
@@ -45,17 +45,18 @@ func (s *stage) open(ctx context.Context) (err error) {
 // openApp returns the first and last node of an app. They differ for a sink that has an encoder.
 func (s *stage) openApp(ctx context.Context, a *plan.App) (first, last *node, err error) {
 	n := s.add(&node{app: a, label: a.Label})
-	owner := s.nameOf(a) + "/" + a.Fingerprint
+	owner := ownerOf(s.Stream, a, s.instance)
+	log, stdout := s.Host.Output(a.Label, s.instance)
 	env := &app.Env{
 		Stream: s.Stream.Name, Label: a.Label, Instance: s.instance, Instances: s.Instances, Once: s.Once,
-		Log: s.Log.With("app", s.describe(a.Label)), Stdin: s.Stdin, Stdout: s.Stdout, Dir: s.store.Dir.AppDir(s.nameOf(a)),
+		Log: log.With("app", s.describe(a.Label)), Stdin: s.Stdin, Stdout: stdout, Dir: s.store.Dir.AppDir(s.nameOf(a)),
 	}
 	switch a.Type {
 	case app.SourceType:
-		s.positions, env.Interrupted, env.Refusal = owner+"/positions", s.Resumes, s.refusal
-		env.Positions, err = s.load(s.positions)
+		s.positions, env.Interrupted, env.Refusal, env.Socket = owner+positionsOwner, s.Resumes, s.refusal, s.Host.Socket
+		env.Positions, err = s.load(a.Label, s.positions)
 	case app.ProcessorType:
-		n.state, err = s.newState(owner)
+		n.state, err = s.newState(a.Label, owner)
 		env.State = n.state
 	case app.SinkType:
 		env.Fresh, env.IsInput, env.Send = s.Fresh || !s.lease.Continues, s.isInput, s.route
@@ -98,9 +99,9 @@ func (s *stage) add(n *node) *node {
 }
 
 // load returns the committed entries of an owner that keeps them all in memory.
-func (s *stage) load(owner string) (map[string][]byte, error) {
+func (s *stage) load(label, owner string) (map[string][]byte, error) {
 	entries := map[string][]byte{}
-	if s.Fresh {
+	if s.Fresh || slices.Contains(s.Reset, label) {
 		return entries, nil
 	}
 	for entry, err := range s.store.Entries(owner, "") {
@@ -119,15 +120,23 @@ func (s *stage) isInput(location string) bool {
 	})
 }
 
+// An AppError is a failure in an app's own words.
+type AppError struct {
+	Label string
+	error
+}
+
+func (e *AppError) Unwrap() error { return e.error }
+
 // blame says which app, if any, an error came from.
 func (s *stage) blame(a *plan.App, err error) error {
 	if a == nil || err == nil {
 		return err
 	}
 	if invalid, ok := errors.AsType[*app.Invalid](err); ok {
-		return a.Blame(invalid)
+		return &AppError{a.Label, a.Blame(invalid)}
 	}
-	return fmt.Errorf("%s: %w", s.describe(a.Label), err)
+	return &AppError{a.Label, fmt.Errorf("%s: %w", s.describe(a.Label), err)}
 }
 
 func (s *stage) close() (err error) {

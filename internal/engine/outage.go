@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/weir/weir/app"
@@ -21,6 +23,7 @@ const remindAfter = time.Minute
 type trouble struct {
 	failures             int
 	since, told, retryAt time.Time
+	app                  *plan.App
 	cause                error
 	// examined and convicted are for [stage.examine]; only convicted outlasts the trouble.
 	examined, convicted bool
@@ -51,7 +54,7 @@ func (s *stage) retry(ctx context.Context, a *plan.App, call func() error) error
 func (s *stage) suffer(t *trouble, a *plan.App, outage *app.Outage) error {
 	now := time.Now()
 	if t.failures == 0 {
-		t.since = now
+		t.since, t.app = now, a
 		s.troubles.Add(1)
 	}
 	t.cause = s.blame(a, outage.Cause)
@@ -68,7 +71,7 @@ func (s *stage) suffer(t *trouble, a *plan.App, outage *app.Outage) error {
 		if _, full := errors.AsType[noRoom](outage); full {
 			state = store.Full
 		}
-		s.Log.Warn(t.cause.Error() + "; will keep trying")
+		s.logOf(a).Warn(t.cause.Error() + "; will keep trying")
 		s.report(state, t.cause)
 	}
 	return nil
@@ -90,7 +93,7 @@ func (s *stage) relieve(t *trouble) {
 	if t.failures == 0 {
 		return
 	}
-	s.Log.Info(fmt.Sprintf("going on after %v", time.Since(t.since).Round(time.Millisecond)), "app", s.describe(s.End().Label))
+	s.logOf(t.app).Info(fmt.Sprintf("going on after %v", time.Since(t.since).Round(time.Millisecond)))
 	*t = trouble{convicted: t.convicted}
 	if s.troubles.Add(-1) == 0 {
 		s.report(store.Running, nil)
@@ -99,9 +102,19 @@ func (s *stage) relieve(t *trouble) {
 
 // report shows the stage's state in the status.
 func (s *stage) report(state store.State, cause error) {
+	if state == store.Running && s.resumed.Load() != nil {
+		state = store.Paused
+	}
+	s.Host.Report(s.Stage, s.instance, state, cause)
 	var text string
 	if cause != nil {
 		text = s.plan.Mask(cause.Error())
 	}
 	_ = s.store.Report(s.lease, state, text) // a store that cannot take it fails the next commit too
+}
+
+// logOf returns the log of an app, or for nil that of the stage's first.
+func (s *stage) logOf(a *plan.App) *slog.Logger {
+	log, _ := s.Host.Output(cmp.Or(a, s.Apps[0]).Label, s.instance)
+	return log
 }

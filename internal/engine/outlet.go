@@ -26,10 +26,7 @@ func (s *stage) outlet(from *plan.App, output plan.Output) *node {
 }
 
 func (o *outlet) Write(_ context.Context, b *app.Batch) error {
-	var size int
-	for i := range b.Records {
-		size += len(b.Records[i].Payload) + 4
-	}
+	size := sizeOf(b.Records)
 	for i := range b.Records {
 		r, key := &b.Records[i], int64(frame.NoKey)
 		if o.Key != nil {
@@ -42,6 +39,43 @@ func (o *outlet) Write(_ context.Context, b *app.Batch) error {
 		o.stage.next.send(o.Destination, r, key, size)
 	}
 	return nil
+}
+
+func sizeOf(records []app.Record) (size int) {
+	for i := range records {
+		size += len(records[i].Payload) + 4
+	}
+	return size
+}
+
+// offerTap lets others read what n emits as stream.label, unless the stage writes there anyway.
+func (s *stage) offerTap(n *node) {
+	name := instanceName(s.Stream, n.label, 0)
+	if !slices.ContainsFunc(s.Outputs, func(o plan.Output) bool { return o.Destination == name }) {
+		n.tap = name
+	}
+	if n.app.Tap != "" {
+		s.target(name)
+	}
+}
+
+func (s *stage) tapped(n *node) bool { return n.tap != "" && (n.app.Tap != "" || s.Host.Tapped(n.tap)) }
+
+// tap shows what n has emitted to those who watch.
+func (s *stage) tap(n *node, records []app.Record) {
+	if n.app.Type != app.SinkType {
+		s.Host.Observe(n.label, records)
+	}
+	if s.tapped(n) {
+		s.next.sendAll(n.tap, records)
+	}
+}
+
+func (r *round) sendAll(destination string, records []app.Record) {
+	size := sizeOf(records)
+	for i := range records {
+		r.send(destination, &records[i], frame.NoKey, size)
+	}
 }
 
 // send adds a record to a destination's frame. About size bytes come with it.
@@ -71,9 +105,7 @@ func (s *stage) route(destination string, records ...app.Record) error {
 		}
 		s.target(destination)
 	}
-	for i := range records {
-		s.next.send(destination, &records[i], frame.NoKey, len(records[i].Payload))
-	}
+	s.next.sendAll(destination, records)
 	return nil
 }
 
@@ -91,7 +123,13 @@ func (r *Run) admit(destination string) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.routed[destination] && len(r.routed) >= maxDestinations && !r.reads(destination) {
+	if r.routed == nil {
+		r.routed = map[string]bool{}
+		for _, name := range r.store.Destinations() {
+			r.routed[name] = true
+		}
+	}
+	if !r.routed[destination] && !r.Host.Tapped(destination) && len(r.routed) >= maxDestinations && !r.reads(destination) {
 		return fmt.Errorf("%s would be one more than the limit of %d destinations", destination, maxDestinations)
 	}
 	r.routed[destination] = true

@@ -30,7 +30,7 @@ func (s *stage) replay(ctx context.Context, lastCall <-chan struct{}) error {
 // replayQueued returns once all that it fed in is committed, so that no letter is fed in twice.
 func (s *stage) replayQueued(ctx, intake context.Context) error {
 	var committed chan struct{}
-	for after, due := int64(0), time.Now(); intake.Err() == nil; {
+	for after, due := int64(0), time.Now(); intake.Err() == nil && s.awaitResume(ctx); {
 		f, pace, err := s.nextReplay(after)
 		if err != nil {
 			return err

@@ -48,7 +48,7 @@ func (r *round) answer(err error) {
 func (s *stage) roundLimit() int {
 	limit := int64(app.MaxUncommitted)
 	for _, destination := range *s.targets.Load() {
-		limit = min(limit, s.plan.LimitsOf(destination).Quota/4+1)
+		limit = min(limit, s.Host.LimitsOf(destination).Quota/4+1)
 	}
 	return int(limit)
 }
@@ -80,7 +80,7 @@ func (s *stage) commit(ctx context.Context, r *round, sync app.Sync) error {
 	if err := s.retry(ctx, nil, func() error { return s.store.Commit(&r.Commit) }); err != nil {
 		return err
 	}
-	s.committed.read.Store(r.Read)
+	s.meter.add(r.Read - s.committed.read.Swap(r.Read))
 	s.committed.written.Store(r.Written)
 	s.committed.dead.Add(int64(len(r.Dead)))
 	return s.publish(ctx, r.Token)

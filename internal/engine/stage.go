@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"runtime"
 	"slices"
@@ -40,6 +39,8 @@ type stage struct {
 
 	flights   chan *flight // in the order of reading
 	troubles  atomic.Int32
+	resumed   atomic.Pointer[chan struct{}] // is closed at the end of the pause, if there is one
+	meter     meter
 	committed struct{ read, written, dead atomic.Int64 }
 	targets   atomic.Pointer[[]string] // the destinations that it writes
 
@@ -59,13 +60,7 @@ func newStage(r *Run, planned *plan.Stage, instance int) *stage {
 	return s
 }
 
-// nameOf names an instance of an app in the store. The first keeps its name when the count changes.
-func (s *stage) nameOf(a *plan.App) string {
-	if s.instance == 0 {
-		return s.Stream.Name + "." + a.Label
-	}
-	return fmt.Sprintf("%s.%s.%d", s.Stream.Name, a.Label, s.instance)
-}
+func (s *stage) nameOf(a *plan.App) string { return instanceName(s.Stream, a.Label, s.instance) }
 
 // describe names an app for the user.
 func (s *stage) describe(label string) string {
@@ -106,7 +101,7 @@ func (s *stage) reportEnd(err error) {
 	switch {
 	case paused:
 		s.report(store.Paused, err)
-		if !s.Once && len(s.stages) > 1 {
+		if !s.Once && !s.hosted && len(s.stages) > 1 {
 			s.Log.Error(err.Error())
 		}
 	case err != nil:

@@ -18,9 +18,9 @@ type state struct {
 	timers             timers
 }
 
-func (s *stage) newState(owner string) (*state, error) {
-	st := &state{stage: s, owner: owner + "/state", timersOwner: owner + "/timers"}
-	stored, err := s.load(st.timersOwner)
+func (s *stage) newState(label, owner string) (*state, error) {
+	st := &state{stage: s, owner: owner + stateOwner, timersOwner: owner + timersOwner}
+	stored, err := s.load(label, st.timersOwner)
 	for key, value := range stored {
 		micros, _ := binary.Varint(value)
 		st.timers.set(key, time.UnixMicro(micros))

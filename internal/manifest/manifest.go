@@ -5,6 +5,8 @@ import (
 	_ "embed" // For Schema.
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/weir/weir/internal/dsl"
 )
@@ -56,6 +58,20 @@ func Load(path string, set map[string]string) (*Manifest, error) {
 func Inline(name, definition string, set map[string]string) (*Manifest, error) {
 	m, err := newLoader(set).build([]streamSpec{{name: literal("", name), definition: literal("", definition)}})
 	return m, plain(err)
+}
+
+// Deployed makes the stream of a definition and its deployment properties, with their placeholders filled.
+func Deployed(name, definition string, properties map[string]string) (*Stream, error) {
+	spec := streamSpec{name: literal("", name), definition: literal("", definition)}
+	for _, key := range slices.Sorted(maps.Keys(properties)) {
+		spec.properties = append(spec.properties, setting{literal("", key), literal("", properties[key])})
+	}
+	m, err := newLoader(nil).build([]streamSpec{spec})
+	if err != nil {
+		return nil, plain(err)
+	}
+	clear(m.Streams[0].keys) // they are in no file
+	return m.Streams[0], nil
 }
 
 func (l *loader) build(specs []streamSpec) (*Manifest, error) {

@@ -22,7 +22,17 @@ const (
 
 // Build checks the streams against the catalogue and plans them together. Its error is an [Invalid].
 func Build(streams []*manifest.Stream, catalogue Catalogue) (*Plan, error) {
-	b := &builder{Plan: &Plan{}, catalogue: catalogue, limits: map[string]*limitSettings{}}
+	return (&builder{catalogue: catalogue}).plan(streams...)
+}
+
+// BuildHosted plans a stream whose neighbours come and go, as on a server. What its env: and file: placeholders
+// gave is secret. A draft may still lack options, and cannot be run.
+func BuildHosted(stream *manifest.Stream, catalogue Catalogue, draft bool) (*Plan, error) {
+	return (&builder{catalogue: catalogue, hosted: true, draft: draft, secrets: slices.Clone(stream.Secrets)}).plan(stream)
+}
+
+func (b *builder) plan(streams ...*manifest.Stream) (*Plan, error) {
+	b.Plan, b.limits = &Plan{}, map[string]*limitSettings{}
 	err := b.build(streams)
 	if b.Mask = secret.Masker(b.secrets); err != nil {
 		return nil, Invalid{errors.New(b.Mask(err.Error()))}
@@ -35,9 +45,10 @@ func Build(streams []*manifest.Stream, catalogue Catalogue) (*Plan, error) {
 
 type builder struct {
 	*Plan
-	catalogue Catalogue
-	limits    map[string]*limitSettings
-	secrets   []string
+	catalogue     Catalogue
+	hosted, draft bool
+	limits        map[string]*limitSettings
+	secrets       []string
 }
 
 func (b *builder) build(streams []*manifest.Stream) error {
@@ -45,7 +56,7 @@ func (b *builder) build(streams []*manifest.Stream) error {
 	for _, s := range streams {
 		for _, a := range s.Apps {
 			for _, o := range a.Options {
-				b.secrets = append(b.secrets, b.catalogue.secretsIn(a.Name, app.Setting{Name: o.Name, Value: o.Value})...)
+				b.secrets = append(b.secrets, b.catalogue.SecretsIn(a.Name, app.Setting{Name: o.Name, Value: o.Value})...)
 			}
 		}
 	}
@@ -63,7 +74,8 @@ func (b *builder) build(streams []*manifest.Stream) error {
 	return nil
 }
 
-func (c Catalogue) secretsIn(name string, s app.Setting) []string {
+// SecretsIn returns the secrets in a setting of the apps with a name.
+func (c Catalogue) SecretsIn(name string, s app.Setting) []string {
 	declared, isSecret := false, false
 	for _, d := range c.Named(name) {
 		if option := d.Option(s.Name); option != nil {
@@ -145,27 +157,30 @@ func boundary(from, to *step) string {
 
 func (b *builder) bind(s *manifest.Stream, step *step, scope *app.Scope) (*App, error) {
 	blame := func(invalid *app.Invalid) error {
-		option := step.declaration.Option(invalid.Option)
-		for _, setting := range slices.Backward(step.settings) {
-			if setting.Name == invalid.Option || option != nil && step.declaration.Option(setting.Name) == option {
-				return setting.errorf("%v", invalid)
-			}
+		if culprit := step.setting(invalid.Option); culprit != nil {
+			return culprit.errorf("%v", invalid)
 		}
 		return s.Errorf(step.Pos, "%v", invalid)
 	}
 	var settings []app.Setting
 	for _, setting := range step.settings {
 		settings = append(settings, setting.Setting)
-		b.secrets = append(b.secrets, b.catalogue.secretsIn(step.Name, setting.Setting)...)
+		b.secrets = append(b.secrets, b.catalogue.SecretsIn(step.Name, setting.Setting)...)
 	}
 	bound, err := step.declaration.Bind(settings, scope)
 	if invalid, ok := errors.AsType[*app.Invalid](err); ok {
-		return nil, blame(invalid)
+		if !b.draft || step.setting(invalid.Option) != nil {
+			return nil, blame(invalid)
+		}
+		bound = &app.Bound{Declaration: step.declaration}
+	}
+	if b.hosted && bound.Ephemeral {
+		return nil, s.Errorf(step.Pos, "%s works only under `weir run`", step.Name)
 	}
 	if len(bound.Ignored) > 0 {
 		b.noticef("%s ignores --%s, which has no meaning in weir", step.Label, strings.Join(bound.Ignored, " and --"))
 	}
-	return &App{Label: step.Label, Bound: bound, Blame: func(invalid *app.Invalid) error {
+	return &App{Label: step.Label, Bound: bound, Settings: settings, Blame: func(invalid *app.Invalid) error {
 		return Invalid{errors.New(b.Mask(blame(invalid).Error()))}
 	}}, nil
 }
@@ -178,6 +193,9 @@ func (b *builder) connect(s *manifest.Stream) error {
 	name := s.From.Name
 	if s.To != nil && s.To.Name == name {
 		return s.Errorf(s.To.Pos, "the stream writes to :%s, which it also reads, so its records would go round for ever", name)
+	}
+	if b.hosted {
+		return nil
 	}
 	var written []string
 	routed, tapsOwnStream := false, false

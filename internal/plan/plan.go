@@ -83,6 +83,8 @@ type Output struct {
 type App struct {
 	Label string
 	*app.Bound
+	// Settings are the options that were given, secrets included. The last of a name wins.
+	Settings []app.Setting
 	// Tap is a destination that gets a copy of the app's output, or "".
 	Tap string
 	// Blame points an [*app.Invalid] at the place in the definition that caused it.
@@ -102,6 +104,18 @@ func (p *Plan) Ephemeral() bool {
 		}
 	}
 	return false
+}
+
+// App returns the app with a label in a plan of one stream, or nil.
+func (p *Plan) App(label string) *App {
+	for _, stage := range p.Stages {
+		for _, a := range stage.Apps {
+			if a.Label == label {
+				return a
+			}
+		}
+	}
+	return nil
 }
 
 func (p *Plan) noticef(format string, args ...any) {

@@ -32,6 +32,17 @@ type setting struct {
 	errorf func(format string, args ...any) error
 }
 
+// setting returns where an option was last given, under any of its spellings, or nil.
+func (s *step) setting(name string) *setting {
+	option := s.declaration.Option(name)
+	for i, given := range slices.Backward(s.settings) {
+		if given.Name == name || option != nil && s.declaration.Option(given.Name) == option {
+			return &s.settings[i]
+		}
+	}
+	return nil
+}
+
 func (b *builder) steps(s *manifest.Stream, stream *Stream) (steps []*step, err error) {
 	for _, a := range s.Apps {
 		st := &step{App: a, count: 1}
@@ -77,6 +88,8 @@ func (p *property) apply() error {
 		return p.setLimit(rest[:dot], rest[dot+1:], p.value)
 	case p.key == "dead-letters.quota":
 		return parseQuota(p.value, &p.stream.DeadQuota)
+	case p.hosted && (kind == "version" || strings.HasPrefix(p.key, "spring.cloud.dataflow.skipper.")):
+		return nil // the server's business
 	case kind == "version", strings.HasPrefix(p.key, "spring.cloud.dataflow.skipper."):
 		return p.ignore()
 	}

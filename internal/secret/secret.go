@@ -17,6 +17,7 @@ var (
 	secretName = lazy(`password|secret|token|credentials|passphrase|jaas|connectionstring|(api|access|account|private)key$`)
 	password   = lazy(`://[^/@:\s]*:([^/\s]+)@`)
 	parameter  = lazy(`[?&;]([\w.-]+)=([^&;\s'"]+)`)
+	option     = lazy(`--([\w.-]+)\s*=\s*(?:'((?:[^']|'')*)|"([^"]*)|([^\s|]+))`)
 	separators = strings.NewReplacer("-", "", "_", "", ".", "")
 )
 
@@ -40,6 +41,17 @@ func InURL(text string) (secrets []string) {
 	for _, match := range parameter().FindAllStringSubmatch(text, -1) {
 		if strings.EqualFold(match[1], "sig") || IsName(match[1]) {
 			secrets = append(secrets, match[2])
+		}
+	}
+	return secrets
+}
+
+// InDefinition guesses the secrets of a definition that cannot be parsed.
+func InDefinition(text string) []string {
+	secrets := InURL(text)
+	for _, match := range option().FindAllStringSubmatch(text, -1) {
+		if IsName(match[1]) {
+			secrets = append(secrets, match[2]+match[3]+match[4])
 		}
 	}
 	return secrets

@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"encoding/json/v2"
 	"fmt"
 	"iter"
 	"maps"
@@ -29,7 +28,9 @@ type DeadLetter struct {
 
 // A Filter chooses dead letters. Its zero fields choose all.
 type Filter struct {
-	IDs         []int64
+	IDs []int64
+	// After leaves out the ids up to it.
+	After       int64
 	Stream, App string
 	// Cause and File match any part, in any letter case.
 	Cause, File  string
@@ -41,22 +42,17 @@ type Filter struct {
 
 // selection returns a query for the ids that f chooses, oldest first.
 func (f Filter) selection() (string, []any) {
-	query, args := `SELECT id FROM dead WHERE true`, []any(nil)
-	where := func(given bool, condition string, arg any) {
-		if given {
-			query, args = query+" AND "+condition, append(args, arg)
-		}
-	}
-	ids, _ := json.Marshal(f.IDs) // numbers always encode
-	where(f.IDs != nil, `id IN (SELECT value FROM json_each(?))`, string(ids))
-	where(f.Stream != "", `stream = ?`, f.Stream)
-	where(f.App != "", `app = ?`, f.App)
-	where(f.Cause != "", `instr(lower(cause), lower(?))`, f.Cause)
-	where(f.File != "", `instr(lower(file), lower(?))`, f.File)
-	where(!f.Since.IsZero(), `time >= ?`, f.Since.UnixMilli())
-	where(!f.Until.IsZero(), `time < ?`, f.Until.UnixMilli())
-	where(f.Replayable, `pace IS NULL AND replayable = ?`, true)
-	return query + ` ORDER BY id LIMIT ?`, append(args, cmp.Or(f.Limit, -1))
+	var w where
+	w.in(f.IDs, `id`)
+	w.add(f.After > 0, `id > ?`, f.After)
+	w.add(f.Stream != "", `stream = ?`, f.Stream)
+	w.add(f.App != "", `app = ?`, f.App)
+	w.add(f.Cause != "", `instr(lower(cause), lower(?))`, f.Cause)
+	w.add(f.File != "", `instr(lower(file), lower(?))`, f.File)
+	w.add(!f.Since.IsZero(), `time >= ?`, f.Since.UnixMilli())
+	w.add(!f.Until.IsZero(), `time < ?`, f.Until.UnixMilli())
+	w.add(f.Replayable, `pace IS NULL AND replayable = ?`, true)
+	return `SELECT id FROM dead` + w.text + ` ORDER BY id LIMIT ?`, append(w.args, cmp.Or(f.Limit, -1))
 }
 
 // DeadLetters yields the chosen letters, oldest first.
@@ -73,16 +69,14 @@ func (db *DB) Queued(stream string, after int64) iter.Seq2[DeadLetter, error] {
 func (db *DB) letters(where string, args ...any) iter.Seq2[DeadLetter, error] {
 	type row struct {
 		DeadLetter
-		millis int64
 		sealed []byte
 	}
 	columns := func(r *row) []any {
-		return []any{&r.ID, &r.Stream, &r.App, &r.Instance, &r.Input, &r.millis, &r.Cause, &r.Replayable, &r.Queued, &r.Pace, &r.sealed}
+		return []any{&r.ID, &r.Stream, &r.App, &r.Instance, &r.Input, millis{&r.Time}, &r.Cause, &r.Replayable, &r.Queued, &r.Pace, &r.sealed}
 	}
 	return func(yield func(DeadLetter, error) bool) {
 		for r, err := range rows(db.sql, columns, `SELECT id, stream, app, instance, input, time, cause, replayable,
 			pace IS NOT NULL, coalesce(pace, 0), record FROM dead WHERE `+where, args...) {
-			r.Time = time.UnixMilli(r.millis)
 			if damage := r.unseal(r.sealed); damage != nil {
 				r.Record, r.Replayable = app.Record{Payload: r.sealed}, false
 				r.Cause = fmt.Sprintf("the stored record is damaged: %v; its cause was: %s", damage, r.Cause)
@@ -148,9 +142,6 @@ func (db *DB) measureDead() (map[string]int64, error) {
 
 // bury stores new letters, and deletes those that were replayed.
 func (tx *transaction) bury(letters []DeadLetter, replayed []int64) {
-	if len(letters)+len(replayed) > 0 && tx.deadBytes == nil {
-		tx.deadBytes = maps.Clone(tx.store.deadBytes) // only the writer changes it
-	}
 	var sealed []byte
 	for _, d := range letters {
 		var b frame.Builder
@@ -162,12 +153,20 @@ func (tx *transaction) bury(letters []DeadLetter, replayed []int64) {
 		}
 		tx.exec(`INSERT INTO dead (stream, app, instance, input, time, cause, file, replayable, size, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			d.Stream, d.App, d.Instance, d.Input, d.Time.UnixMilli(), d.Cause, file, d.Replayable, size, sealed)
-		tx.deadBytes[d.Stream] += int64(size)
+		tx.ownDeadBytes()[d.Stream] += int64(size)
 	}
 	for _, id := range replayed {
 		var stream string
 		var size int64
 		tx.scan(`DELETE FROM dead WHERE id = ? RETURNING stream, size`, []any{id}, &stream, &size)
-		tx.deadBytes[stream] -= size
+		tx.ownDeadBytes()[stream] -= size
 	}
+}
+
+// ownDeadBytes returns the sizes by stream for the transaction to change.
+func (tx *transaction) ownDeadBytes() map[string]int64 {
+	if tx.deadBytes == nil {
+		tx.deadBytes = maps.Clone(tx.store.deadBytes) // only the writer changes it
+	}
+	return tx.deadBytes
 }

@@ -1,11 +1,14 @@
 package store
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -28,25 +31,32 @@ const (
 	bellFile = "bell"
 	// settledFile spares others from opening a store to learn that it has no backlog.
 	settledFile = "settled"
-	appsDir     = "apps"
+	// finishedFile says that the last run reached its end.
+	finishedFile = "finished"
+	appsDir      = "apps"
 )
 
 // RunDir returns where the data directory keeps the store of a named run.
 func RunDir(dataDir, name string) Dir { return Dir(filepath.Join(dataDir, "runs", name)) }
 
-// Runs lists the stores of a data directory.
-func Runs(dataDir string) (dirs []Dir, err error) {
+// ServerDir returns where the data directory keeps the store of its server, and the server's other files.
+func ServerDir(dataDir string) Dir { return Dir(filepath.Join(dataDir, "server")) }
+
+// Runs lists the stores of a data directory, the server's first.
+func Runs(dataDir string) ([]Dir, error) {
 	entries, err := os.ReadDir(string(RunDir(dataDir, "")))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
 	}
+	dirs := []Dir{ServerDir(dataDir)}
 	for _, entry := range entries {
-		if dir := RunDir(dataDir, entry.Name()); dir.has(dbFile) {
-			dirs = append(dirs, dir)
-		}
+		dirs = append(dirs, RunDir(dataDir, entry.Name()))
 	}
-	return dirs, err
+	return slices.DeleteFunc(dirs, func(dir Dir) bool { return !dir.Exists() || dir.Name()[0] == '.' }), nil
 }
+
+// Exists reports whether the directory holds a store.
+func (d Dir) Exists() bool { return d.has(dbFile) }
 
 // Name is what --name calls the store.
 func (d Dir) Name() string { return filepath.Base(string(d)) }
@@ -82,6 +92,24 @@ func (d Dir) HeldBytes() (total int64) {
 	return total
 }
 
+// Holders names the streams whose apps have a directory.
+func (d Dir) Holders() (streams []string) {
+	dirs, _ := os.ReadDir(d.path(appsDir)) // there may be none
+	for _, dir := range dirs {
+		stream, _, _ := strings.Cut(dir.Name(), ".")
+		streams = append(streams, stream)
+	}
+	return streams
+}
+
+// CopyHeld copies what apps hold back into another store's directory.
+func (d Dir) CopyHeld(to string) error {
+	if !d.has(appsDir) {
+		return nil
+	}
+	return os.CopyFS(Dir(to).path(appsDir), os.DirFS(d.path(appsDir)))
+}
+
 // Remove deletes a store that is not running, with all that it holds.
 func (d Dir) Remove() error {
 	lock, err := d.lock()
@@ -89,7 +117,16 @@ func (d Dir) Remove() error {
 		return err
 	}
 	defer lock.Close()
-	return os.RemoveAll(string(d))
+	return d.remove()
+}
+
+// remove takes the store away in one step, so that a crash cannot leave half of it in use.
+func (d Dir) remove() error {
+	trash := filepath.Join(filepath.Dir(string(d)), "."+rand.Text())
+	if err := os.Rename(string(d), trash); err != nil {
+		return err
+	}
+	return os.RemoveAll(trash)
 }
 
 func (d Dir) path(name string) string { return filepath.Join(string(d), name) }

@@ -49,3 +49,14 @@ func (tx *transaction) putEntries(owner string, entries map[string][]byte) {
 		}
 	}
 }
+
+// Owners returns those who have entries among the apps of a stream.
+func (db *DB) Owners(stream string) (owners []string, err error) {
+	for owner := ""; ; owners = append(owners, owner) {
+		var next *string
+		if err := db.sql.QueryRow(`SELECT min(owner) FROM entries WHERE owner > max(?1 || '.', ?2) AND owner < ?1 || '/'`, stream, owner).Scan(&next); err != nil || next == nil {
+			return owners, db.describe(err)
+		}
+		owner = *next
+	}
+}

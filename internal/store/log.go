@@ -132,7 +132,7 @@ func (tx *transaction) log(name string) *logChange {
 	if change := tx.logs[name]; change != nil {
 		return change
 	}
-	change := &logChange{extent: extent{cursors: map[Member]int64{}}, limits: tx.store.limits(name)}
+	change := &logChange{extent: extent{cursors: map[Member]int64{}}, limits: tx.store.limitsOf(name)}
 	if current := tx.store.logs[name]; current != nil { // only the writer changes it
 		change.extent = current.extent
 		change.cursors = maps.Clone(current.cursors)
@@ -154,7 +154,12 @@ func (l *logChange) append(tx *transaction, frames []Frame) {
 // join gives a member a cursor, and forgets those of the group's other sizes that tell nothing any more.
 func (l *logChange) join(tx *transaction, m Member) {
 	passed := l.passed(m.Group)
-	l.advance(tx, m, passed)
+	// The others may start later, and must find their records still there.
+	for peer := (Member{m.Destination, m.Group, 0, m.Count}); peer.Index < m.Count; peer.Index++ {
+		if next, ok := l.cursors[peer]; !ok || next < passed {
+			l.advance(tx, peer, passed)
+		}
+	}
 	useful := map[int]bool{m.Count: true}
 	for other, next := range l.cursors {
 		useful[other.Count] = useful[other.Count] || other.Group == m.Group && next > passed
@@ -165,6 +170,11 @@ func (l *logChange) join(tx *transaction, m Member) {
 			tx.exec(`DELETE FROM cursors WHERE destination = ? AND grp = ? AND members = ?`, l.id, m.Group, other.Count)
 		}
 	}
+}
+
+// noteQuota lets the status show the quota that now holds.
+func (l *logChange) noteQuota(tx *transaction) {
+	tx.exec(`UPDATE destinations SET quota = ? WHERE id = ?`, l.limits.Quota, l.id)
 }
 
 func (l *logChange) advance(tx *transaction, m Member, next int64) {

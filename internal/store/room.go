@@ -26,7 +26,7 @@ func (s *Store) Room(destination string) error {
 	if l == nil {
 		return nil
 	}
-	limits := s.limits(destination)
+	limits := s.limitsOf(destination)
 	if limits.DropOldest || l.end-l.start < limits.Quota {
 		return nil
 	}
@@ -63,27 +63,19 @@ func (s *Store) Destinations() (names []string) {
 	return names
 }
 
-// Forget removes a group from a destination, so that what it has not read need not be kept.
-// With no group it empties the destination.
-func (s *Store) Forget(destination, group string) error {
-	return s.do(func(tx *transaction) error {
-		if s.logs[destination] == nil {
-			return fmt.Errorf("there is no destination %q", destination)
-		}
-		l := tx.log(destination)
-		if group != "" && tx.exec(`DELETE FROM cursors WHERE destination = ? AND grp = ?`, l.id, group) == 0 {
-			return fmt.Errorf("destination %s has no group %q", destination, group)
-		}
-		for member := range l.cursors {
-			if member.Group == group {
-				delete(l.cursors, member)
-			} else if group == "" {
-				l.advance(tx, member, l.next)
-			}
-		}
-		if group == "" {
-			l.discard(tx, l.next)
-		}
-		return nil
-	})
+// Backlog returns how many records a group has yet to commit.
+func (s *Store) Backlog(input Input) int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if l := s.logs[input.Destination]; l != nil {
+		return l.next - l.passed(input.Group)
+	}
+	return 0
+}
+
+func (s *Store) limitsOf(destination string) Limits {
+	if limits := s.limits.Load(); limits != nil {
+		return (*limits)(destination)
+	}
+	return Limits{}
 }

@@ -7,10 +7,15 @@ import (
 
 // Migration n takes a store from user_version n to n+1. A released migration never changes.
 var migrations = []string{`
-CREATE TABLE run (started INTEGER NOT NULL, finished INTEGER NOT NULL);
+CREATE TABLE run (started INTEGER NOT NULL);
 
 CREATE TABLE streams (name TEXT PRIMARY KEY, definition TEXT NOT NULL) WITHOUT ROWID;
-CREATE TABLE inputs (stream TEXT, destination TEXT, grp TEXT, PRIMARY KEY (stream, destination, grp)) WITHOUT ROWID;
+
+-- Every group that a stage has read. Its own come from its own stream.
+CREATE TABLE inputs (
+	stage TEXT, destination TEXT, grp TEXT, current INTEGER NOT NULL, own INTEGER NOT NULL,
+	PRIMARY KEY (stage, destination, grp)
+) WITHOUT ROWID;
 
 CREATE TABLE stages (
 	name TEXT PRIMARY KEY, stream TEXT NOT NULL, epoch INTEGER NOT NULL,
@@ -48,14 +53,14 @@ CREATE INDEX dead_sizes ON dead (stream, size);
 CREATE INDEX dead_replays ON dead (stream, id) WHERE pace IS NOT NULL;
 `}
 
-func migrate(db *sql.DB) error {
-	version, err := schemaVersion(db)
+func migrate(db *sql.DB, migrations []string) error {
+	version, err := schemaVersion(db, migrations)
 	if err != nil || version == len(migrations) {
 		return err
 	}
 	return inTransaction(db, func(tx *sql.Tx) error {
 		// Another process may have got there first.
-		if version, err = schemaVersion(tx); err != nil {
+		if version, err = schemaVersion(tx, migrations); err != nil {
 			return err
 		}
 		for _, migration := range migrations[version:] {
@@ -68,7 +73,7 @@ func migrate(db *sql.DB) error {
 	})
 }
 
-func schemaVersion(db querier) (version int, err error) {
+func schemaVersion(db querier, migrations []string) (version int, err error) {
 	if err = db.QueryRow("PRAGMA user_version").Scan(&version); err == nil && version > len(migrations) {
 		err = fmt.Errorf("it has format %d, and this weir knows up to %d: upgrade weir", version, len(migrations))
 	}

@@ -80,8 +80,11 @@ func (db *DB) Status() (*Status, error) {
 	return status, db.describe(err)
 }
 
-// A stream is in the gravest state of its stages.
-var gravity = []State{Finished, Stopped, Running, Full, Retrying, Paused, Failed}
+// Graver returns the state of a stream that has stages in both states.
+func Graver(a, b State) State {
+	gravity := []State{Finished, Stopped, Running, Full, Retrying, Paused, Failed}
+	return gravity[max(slices.Index(gravity, a), slices.Index(gravity, b), 0)]
+}
 
 func streamStatuses(db querier, running bool) ([]StreamStatus, error) {
 	streams, err := collect(rows(db, func(s *StreamStatus) []any { return []any{&s.Name, &s.Definition, &s.DeadLetters} },
@@ -96,11 +99,7 @@ func streamStatuses(db querier, running bool) ([]StreamStatus, error) {
 		streams[i].State = Finished
 		byName[streams[i].Name] = &streams[i]
 	}
-	type stage struct {
-		StreamStatus
-		errorMillis int64
-	}
-	for st, err := range rows(db, func(s *stage) []any { return []any{&s.Name, &s.State, &s.Read, &s.Error, &s.errorMillis} },
+	for st, err := range rows(db, func(s *StreamStatus) []any { return []any{&s.Name, &s.State, &s.Read, &s.Error, millis{&s.ErrorTime}} },
 		`SELECT stream, state, read * first, error, error_time FROM stages WHERE current`) {
 		if err != nil {
 			return nil, err
@@ -110,18 +109,17 @@ func streamStatuses(db querier, running bool) ([]StreamStatus, error) {
 		}
 		stream := byName[st.Name]
 		stream.Read += st.Read
-		if slices.Index(gravity, st.State) > slices.Index(gravity, stream.State) {
-			stream.State = st.State
-		}
-		if at := time.UnixMilli(st.errorMillis); st.Error != "" && at.After(stream.ErrorTime) {
-			stream.Error, stream.ErrorTime = st.Error, at
+		stream.State = Graver(stream.State, st.State)
+		if st.Error != "" && st.ErrorTime.After(stream.ErrorTime) {
+			stream.Error, stream.ErrorTime = st.Error, st.ErrorTime
 		}
 	}
 	type input struct {
 		Input
 		stream string
 	}
-	for in, err := range rows(db, func(i *input) []any { return []any{&i.stream, &i.Destination, &i.Group} }, `SELECT stream, destination, grp FROM inputs`) {
+	for in, err := range rows(db, func(i *input) []any { return []any{&i.stream, &i.Destination, &i.Group} },
+		`SELECT DISTINCT stream, destination, grp FROM inputs JOIN stages ON name = stage WHERE inputs.current AND stages.current`) {
 		if err != nil {
 			return nil, err
 		}
@@ -137,6 +135,9 @@ func destinationStatuses(db querier) (destinations []DestinationStatus, err erro
 	}
 	for _, name := range slices.Sorted(maps.Keys(logs)) {
 		l := logs[name]
+		if len(l.cursors) == 0 && l.first == l.next {
+			continue
+		}
 		d := DestinationStatus{Name: name, Bytes: l.end - l.start}
 		if err := db.QueryRow(`SELECT quota, dropped FROM destinations WHERE id = ?`, l.id).Scan(&d.Quota, &d.Dropped); err != nil {
 			return nil, err
@@ -148,11 +149,9 @@ func destinationStatuses(db querier) (destinations []DestinationStatus, err erro
 		for _, group := range groups {
 			g := GroupStatus{Name: group, Backlog: l.next - l.passed(group)}
 			if g.Backlog > 0 {
-				var millis int64
-				if err := db.QueryRow(`SELECT time FROM frames WHERE id >= ? ORDER BY id LIMIT 1`, l.frameID(l.passed(group))).Scan(&millis); err != nil {
+				if err := db.QueryRow(`SELECT time FROM frames WHERE id >= ? ORDER BY id LIMIT 1`, l.frameID(l.passed(group))).Scan(millis{&g.Oldest}); err != nil {
 					return nil, err
 				}
-				g.Oldest = time.UnixMilli(millis)
 			}
 			d.Groups = append(d.Groups, g)
 		}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A Store is a database that this process has locked in order to run streams on it. It is safe for concurrent use.
@@ -16,10 +17,10 @@ type Store struct {
 	requests   chan *request
 	writing    sync.WaitGroup
 	listening  sync.WaitGroup
+	limits     atomic.Pointer[func(destination string) Limits]
 
 	mu        sync.Mutex
 	logs      map[string]*log
-	limits    func(destination string) Limits
 	cached    int              // bytes in the tails of all logs
 	deadBytes map[string]int64 // by stream
 	diskLow   bool
@@ -29,7 +30,7 @@ type Store struct {
 
 // Open locks a store, which it creates if need be. It fails with [ErrBusy] if another process has it.
 func Open(dir Dir) (s *Store, err error) {
-	s = &Store{requests: make(chan *request, maxGroup), limits: func(string) Limits { return Limits{} }}
+	s = &Store{requests: make(chan *request, maxGroup)}
 	if s.lock, err = dir.lock(); err != nil {
 		return nil, err
 	}
@@ -93,23 +94,37 @@ const (
 	closing
 )
 
-// Close ends all use of the store. With discard, one that holds nothing for a user to come back to is deleted.
-func (s *Store) Close(discard bool) error {
+// An Ending says what becomes of a store that is closed.
+type Ending struct {
+	// Finished records that the run reached its end. That is the last thing to be done, since whoever kills the
+	// process before it exits expects the next run to resume.
+	Finished bool
+	// Discard deletes the store, unless it holds something for a user to come back to.
+	Discard bool
+}
+
+// Close ends all use of the store.
+func (s *Store) Close(ending Ending) error {
+	defer s.lock.Close()
 	// Not every system interrupts the read of a named pipe that is closed.
 	_, err := s.bell.Write([]byte{closing})
 	s.listening.Wait()
 	close(s.requests)
 	s.writing.Wait()
 	status, statusErr := s.Status()
-	err = errors.Join(err, statusErr, s.writer.close(), s.DB.Close(), s.bell.Close())
-	switch {
-	case err != nil || status.Backlog() > 0 || status.HeldBytes > 0:
-	case discard && status.DeadLetters() == 0:
-		err = os.RemoveAll(string(s.Dir))
-	default:
+	if err = errors.Join(err, statusErr, s.writer.close(), s.DB.Close(), s.bell.Close()); err != nil {
+		return err
+	}
+	if status.Backlog() == 0 && status.HeldBytes == 0 {
+		if ending.Discard && status.DeadLetters() == 0 {
+			return s.Dir.remove()
+		}
 		err = os.WriteFile(s.Dir.path(settledFile), nil, 0o600)
 	}
-	return errors.Join(err, s.lock.Close())
+	if ending.Finished {
+		err = errors.Join(err, os.WriteFile(s.Dir.path(finishedFile), nil, 0o600))
+	}
+	return err
 }
 
 // Committed returns a channel that is closed by the next commit.

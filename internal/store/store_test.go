@@ -33,7 +33,7 @@ func begin(t *testing.T, dir Dir) (*Store, *Lease) {
 }
 
 func renew(t *testing.T, s *Store) *Lease {
-	epochs, err := s.Begin(Run{Definitions: map[string]string{"s": ""}, Stages: []Stage{{Name: "a", Stream: "s", Members: []Member{member}}},
+	epochs, err := s.Begin(Run{Streams: []Stream{{Name: "s"}}, Stages: []Stage{{Name: "a", Stream: "s", Members: []Member{member}}},
 		Limits: func(string) Limits { return Limits{Quota: 1 << 40} }})
 	must(t, err)
 	return &Lease{Stage: "a", Epoch: epochs[0]}
@@ -75,7 +75,7 @@ func noise(seed uint64, size int) string {
 
 func TestReplacedStageCannotCommitAndHarmsNoOther(t *testing.T) {
 	s, old := begin(t, RunDir(t.TempDir(), "r"))
-	defer s.Close(false)
+	defer s.Close(Ending{})
 	current := renew(t, s)
 	var commits sync.WaitGroup
 	for range 50 {
@@ -105,7 +105,7 @@ func TestOneProcessRunsAStore(t *testing.T) {
 	if info, err := os.Stat(string(dir)); err != nil || info.Mode().Perm() != 0o700 {
 		t.Errorf("the directory is %v, %v", info.Mode(), err)
 	}
-	if must(t, s.Close(false)); dir.Running() || !dir.Settled() {
+	if must(t, s.Close(Ending{})); dir.Running() || !dir.Settled() {
 		t.Errorf("after Close, running = %v and settled = %v", dir.Running(), dir.Settled())
 	}
 }
@@ -114,17 +114,17 @@ func TestOnlyAnEmptyStoreIsDiscarded(t *testing.T) {
 	dir := RunDir(t.TempDir(), "r")
 	s, lease := begin(t, dir)
 	must(t, s.Commit(appending(lease, "unread")))
-	must(t, s.Close(true))
+	must(t, s.Close(Ending{Discard: true}))
 
 	s, lease = begin(t, dir)
 	must(t, s.Commit(&Commit{Lease: lease, Cursors: map[Member]int64{member: 1}, Dead: []DeadLetter{{Stream: "s", Cause: "bad"}}}))
-	must(t, s.Close(true))
+	must(t, s.Close(Ending{Discard: true}))
 
 	s, _ = begin(t, dir)
 	if dropped, err := s.DropDead(Filter{}); dropped != 1 || err != nil {
 		t.Fatalf("dropped %d, %v", dropped, err)
 	}
-	must(t, s.Close(true))
+	must(t, s.Close(Ending{Discard: true}))
 	if _, err := dir.Inspect(); !errors.Is(err, ErrGone) {
 		t.Errorf("Inspect gave %v", err)
 	}
@@ -139,7 +139,7 @@ func TestNumberingGoesOnAfterEverythingWasRead(t *testing.T) {
 			t.Errorf("run %d read %v", n, got)
 		}
 		must(t, s.Commit(&Commit{Lease: lease, Cursors: map[Member]int64{member: n + 1}}))
-		must(t, s.Close(false))
+		must(t, s.Close(Ending{}))
 	}
 }
 
@@ -148,14 +148,14 @@ func TestFlippedByteIsReportedAndNeverDelivered(t *testing.T) {
 	s, lease := begin(t, dir)
 	victim := noise(1, 100)
 	must(t, s.Commit(appending(lease, "before", victim, "after")))
-	must(t, s.Close(false))
+	must(t, s.Close(Ending{}))
 	file, err := os.ReadFile(dir.path(dbFile))
 	must(t, err)
 	file[bytes.Index(file, []byte(victim))+50] ^= 1
 	must(t, os.WriteFile(dir.path(dbFile), file, 0o600))
 
 	s, _ = begin(t, dir)
-	defer s.Close(false)
+	defer s.Close(Ending{})
 	got, rejected := readAll(t, s)
 	if !slices.Equal(got, []string{"before", "after"}) || len(rejected) != 1 ||
 		!strings.Contains(rejected[0].Cause.Error(), "records 1 to 1 of destination d is damaged") {
@@ -165,7 +165,7 @@ func TestFlippedByteIsReportedAndNeverDelivered(t *testing.T) {
 
 func TestTornTailIsTrimmed(t *testing.T) {
 	s, lease := begin(t, RunDir(t.TempDir(), "r"))
-	defer s.Close(false)
+	defer s.Close(Ending{})
 	must(t, s.Commit(appending(lease, "whole")))
 	must(t, s.Commit(appending(lease, "torn")))
 	copied := RunDir(t.TempDir(), "r")
@@ -176,7 +176,7 @@ func TestTornTailIsTrimmed(t *testing.T) {
 		must(t, os.WriteFile(copied.path(name), content[:len(content)-cut], 0o600))
 	}
 	after, _ := begin(t, copied)
-	defer after.Close(false)
+	defer after.Close(Ending{})
 	if got, rejected := readAll(t, after); !slices.Equal(got, []string{"whole"}) || rejected != nil {
 		t.Errorf("got %q and the rejections %v", got, rejected)
 	}
@@ -194,7 +194,7 @@ func TestUnreadableStoreIsNamed(t *testing.T) {
 	} {
 		dir := RunDir(t.TempDir(), "r")
 		s, _ := begin(t, dir)
-		must(t, s.Close(false))
+		must(t, s.Close(Ending{}))
 		spoil(dir)
 		if _, err := Open(dir); !strings.Contains(fmt.Sprint(err), want) || !strings.Contains(fmt.Sprint(err), string(dir)) {
 			t.Errorf("error = %v, want %q and the path", err, want)
@@ -219,7 +219,7 @@ func TestBacklogLeavesMemoryAndItsSpaceComesBack(t *testing.T) {
 		}
 	}
 	must(t, s.Commit(&Commit{Lease: lease, Cursors: map[Member]int64{member: frames}}))
-	must(t, s.Close(false))
+	must(t, s.Close(Ending{}))
 	if info, err := os.Stat(dir.path(dbFile)); err != nil || info.Size() > frames*size/2 {
 		t.Errorf("the file keeps %d bytes, %v", info.Size(), err)
 	}
@@ -227,7 +227,7 @@ func TestBacklogLeavesMemoryAndItsSpaceComesBack(t *testing.T) {
 
 func TestForgottenGroupNoLongerHoldsRecords(t *testing.T) {
 	s, lease := begin(t, RunDir(t.TempDir(), "r"))
-	defer s.Close(false)
+	defer s.Close(Ending{})
 	other := Member{Destination: "d", Group: "other", Count: 1}
 	must(t, s.Commit(appending(lease, "a", "b")))
 	must(t, s.Commit(&Commit{Lease: lease, Cursors: map[Member]int64{other: 1}}))
