@@ -50,7 +50,7 @@ func newProvider(config OIDC, log *slog.Logger) (*provider, error) {
 		return nil, errors.New("--oidc-issuer takes an https URL with no user name, or an http one on loopback")
 	}
 	return &provider{OIDC: config, log: log, complaints: rate.Sometimes{Interval: time.Minute},
-		client: &http.Client{Timeout: 10 * time.Second, Transport: pacedTransport{rate.NewLimiter(1, 10)}}}, nil
+		client: &http.Client{Timeout: 10 * time.Second, Transport: pacedTransport{http.DefaultTransport, rate.NewLimiter(1, 10)}}}, nil
 }
 
 func isTrustworthy(u *url.URL) bool {
@@ -58,7 +58,10 @@ func isTrustworthy(u *url.URL) bool {
 }
 
 // A pacedTransport spares the provider: every forged token asks for its keys again.
-type pacedTransport struct{ pace *rate.Limiter }
+type pacedTransport struct {
+	next http.RoundTripper
+	pace *rate.Limiter
+}
 
 func (t pacedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if !isTrustworthy(r.URL) {
@@ -67,7 +70,7 @@ func (t pacedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err := t.pace.Wait(r.Context()); err != nil {
 		return nil, err
 	}
-	return http.DefaultTransport.RoundTrip(r)
+	return t.next.RoundTrip(r)
 }
 
 func (p *provider) discover() (*signing, error) {

@@ -7,7 +7,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
-	"hash/maphash"
+	"hash/crc32"
 	"net/http"
 	"net/netip"
 	"strings"
@@ -35,7 +35,6 @@ var nobodysHash = fmt.Sprintf("$2a$%02d$%s", hashCost, strings.Repeat(".", 53))
 type passwords struct {
 	compare func(hash, password []byte) error
 	key     []byte
-	seed    maphash.Seed
 	// A request takes its network's lane and then the turn, so a flood from one network waits behind itself.
 	lanes [256]chan struct{}
 	turn  chan struct{}
@@ -51,7 +50,7 @@ type login struct {
 }
 
 func newPasswords() *passwords {
-	p := &passwords{compare: bcrypt.CompareHashAndPassword, key: []byte(rand.Text()), seed: maphash.MakeSeed(),
+	p := &passwords{compare: bcrypt.CompareHashAndPassword, key: []byte(rand.Text()),
 		turn: make(chan struct{}, 1), remembered: map[login][]byte{}}
 	for i := range p.lanes {
 		p.lanes[i] = make(chan struct{}, 1)
@@ -72,7 +71,7 @@ func (p *passwords) check(r *http.Request, hash, password string) (right bool, e
 
 	ctx, cancel := context.WithTimeout(r.Context(), longestWait)
 	defer cancel()
-	lane := p.lanes[maphash.Comparable(p.seed, who.network)%uint64(len(p.lanes))]
+	lane := p.lanes[crc32.ChecksumIEEE(who.network.Addr().AsSlice())%uint32(len(p.lanes))]
 	if err := enter(ctx, lane); err != nil {
 		return false, err
 	}
