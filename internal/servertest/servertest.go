@@ -64,6 +64,9 @@ func (s *Server) script(args ...string) string {
 	var complaints strings.Builder
 	cmd := exec.Command(filepath.Join(Checkout(), "scripts", "integration"), args...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "WEIR_TEST_DIR="+s.root), &complaints
+	if shared := os.Getenv("WEIR_TEST_DIR"); shared != "" {
+		cmd.Env = append(cmd.Env, "TMPDIR="+shared) // where the script's own end finds it
+	}
 	out, err := cmd.Output()
 	if err != nil {
 		s.t.Fatalf("scripts/integration %s: %v\n%s", strings.Join(args, " "), err, &complaints)

@@ -6,12 +6,14 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"io/fs"
+	"syscall"
 	"time"
 )
 
 // An FS is safe for concurrent use. It connects when first used, and again after a failure. No call hangs on
-// a silent server, and each ends with its context. Paths use slashes. A missing file is an [io/fs.ErrNotExist],
-// and a name that the file system cannot hold is an [io/fs.ErrInvalid].
+// a silent server, and each ends with its context. Paths use slashes. A missing file is an [fs.ErrNotExist],
+// and a name that the file system cannot hold is a [BadName].
 type FS interface {
 	// List returns a directory's files and subdirectories, sorted by name.
 	// An object store cannot tell a missing directory from an empty one, and FTP may leave out hidden files.
@@ -45,6 +47,13 @@ type Connector interface {
 	// Connect checks the options and the local files that they name. It does not use the network.
 	Connect() (FS, error)
 }
+
+// A BadName says why a server refuses a name, so that trying again is no use.
+// It is an [fs.ErrInvalid], and also the error with which a local disk refuses a name's characters.
+type BadName string
+
+func (why BadName) Error() string { return string(why) }
+func (BadName) Unwrap() []error   { return []error{fs.ErrInvalid, syscall.EILSEQ} }
 
 // TempName is the name under which a file is written until it is whole. Sources skip names that start with a dot.
 func TempName(name string) string {

@@ -74,6 +74,19 @@ func TestRoundTripWithKills(t *testing.T) {
 	}
 }
 
+// HDFS refuses a colon, and a file that can never be published would hold up its stream for good.
+func TestRecordThatPutsAColonInAnHDFSPath(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	there, _ := inHDFS(t)
+	s.Put("in.txt", "fe80::1\n")
+	s.start("--once", "file --path=in.txt | "+remoteApp(vfstest.HDFS, servertest.Shared(t, "hdfs"))+
+		" --directory-expression=payload --directory="+there.Path).finish()
+	if files := there.Files(); len(files) != 1 || !strings.HasPrefix(files[0], "fe80%3A%3A1/") || there.Read(files[0], 0) != "fe80::1\n" {
+		t.Errorf("files = %q", files)
+	}
+}
+
 // dial waits for a process to listen.
 func (r *run) dial(address string) (conn net.Conn) {
 	r.t.Helper()

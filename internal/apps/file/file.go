@@ -102,3 +102,8 @@ type (
 		writing
 	}
 )
+
+func (o *s3Sink) Validate(scope *app.Scope) error { return o.validateIn("bucket", o.Bucket, scope) }
+func (o *azureSink) Validate(scope *app.Scope) error {
+	return o.validateIn("container", o.Container, scope)
+}

@@ -77,14 +77,16 @@ func TestStockSpellings(t *testing.T) {
 
 func TestMistakesAreRefusedBeforeConnecting(t *testing.T) {
 	for _, c := range []struct {
-		kind          app.Type
-		options, want string
+		kind               app.Type
+		app, options, want string
 	}{
-		{app.SourceType, "port=1", "--directory"},
-		{app.SourceType, "directory=in port=0", "not a port"},
-		{app.SinkType, "port=1 copy=ref compress=gzip", "--compress"},
+		{app.SourceType, "ftp", "port=1", "--directory"},
+		{app.SourceType, "ftp", "directory=in port=0", "not a port"},
+		{app.SinkType, "ftp", "port=1 copy=ref compress=gzip", "--compress"},
+		{app.SinkType, "s3", "name=x", "give --bucket"},
+		{app.SinkType, "azure-blob", "directory=/", "give --container"},
 	} {
-		_, err := apptest.TryOpen[any](t, find(t, c.kind, "ftp"), apptest.Env(t), strings.Fields(c.options)...)
+		_, err := apptest.TryOpen[any](t, find(t, c.kind, c.app), apptest.Env(t), strings.Fields(c.options)...)
 		if _, invalid := errors.AsType[*app.Invalid](err); !invalid || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s %s: got %v, want %q", c.kind, c.options, err, c.want)
 		}

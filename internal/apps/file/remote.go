@@ -3,6 +3,7 @@ package file
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/internal/apps/file/sink"
@@ -64,4 +65,12 @@ type writing struct{ sink.Options }
 
 func (w writing) open(ctx context.Context, env *app.Env, files vfs.FS) (app.Sink, error) {
 	return sink.Open(ctx, env, files, &w.Options)
+}
+
+// validateIn also checks that the definition names the bucket, so that no record can choose it.
+func (w *writing) validateIn(option, bucket string, scope *app.Scope) error {
+	if strings.Trim(bucket+w.Directory, "./") == "" {
+		return app.Invalidf("", "give --%s, or start --directory with the %[1]s's name", option)
+	}
+	return w.Validate(scope)
 }

@@ -46,7 +46,7 @@ type site struct {
 }
 
 func newSite(t *testing.T) *site {
-	return &site{Dir: vfstest.Dir{T: t, FS: vfs.Local, Path: t.TempDir()}, env: []string{"HADOOP_USER_NAME=weir"}}
+	return &site{T: t, FS: vfs.Local, Path: t.TempDir(), env: []string{"HADOOP_USER_NAME=weir"}}
 }
 
 // A run is a process, which the test's end kills.

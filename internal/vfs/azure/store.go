@@ -44,7 +44,7 @@ func (s *store) url(name object.Name, query url.Values) string {
 // with runs a call on one blob.
 func (s *store) with(name object.Name, call func(*blockblob.Client) error) (err error) {
 	if !utf8.ValidString(name.Key) || utf8.RuneCountInString(name.Key) > longestName {
-		return fmt.Errorf("%w: a blob's name is at most %d characters of UTF-8", fs.ErrInvalid, longestName)
+		return vfs.BadName(fmt.Sprintf("a blob's name is at most %d characters of UTF-8", longestName))
 	}
 	var client *blockblob.Client
 	if s.key != nil {

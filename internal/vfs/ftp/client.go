@@ -60,7 +60,7 @@ type download struct{ *ftp.Response }
 
 func (d download) Read(p []byte) (int, error) {
 	n, err := d.Response.Read(p)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		if err := d.Close(); err != nil {
 			return n, fmt.Errorf("the transfer broke off: %w", err)
 		}
@@ -119,7 +119,7 @@ func (c *client) explain(name string, err error) error {
 
 func badName(err error) error {
 	if errors.Is(err, ftp.ErrInvalidCommand) {
-		return fmt.Errorf("%w: a name on FTP cannot hold a line break", fs.ErrInvalid)
+		return vfs.BadName("a name on FTP cannot hold a line break")
 	}
 	return err
 }

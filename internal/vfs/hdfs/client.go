@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"strings"
 	"time"
 
@@ -102,9 +101,9 @@ func explain(err error) error {
 		return err
 	}
 	words, _, _ := strings.Cut(remote.Message(), "\n")
-	if remote.Exception() == "org.apache.hadoop.fs.InvalidPathException" ||
-		strings.HasSuffix(remote.Exception(), "$PathComponentTooLongException") {
-		return fmt.Errorf("%w: %s", fs.ErrInvalid, words)
+	switch remote.Exception() {
+	case "org.apache.hadoop.fs.InvalidPathException", "org.apache.hadoop.hdfs.protocol.FSLimitException$PathComponentTooLongException":
+		return vfs.BadName(words)
 	}
 	return fmt.Errorf("%s: %s", remote.Exception(), words)
 }

@@ -55,6 +55,7 @@ func (o Options) Connect() (vfs.FS, error) {
 	}
 	return session.New(session.Server{
 		URL: "hdfs://" + strings.Join(settings.Addresses, ","), Home: path.Join("/user", settings.User),
+		Escapes:  strings.NewReplacer(":", "%3A"), // as Hive writes it
 		Patience: o.Patience(), Login: login,
 	}), nil
 }

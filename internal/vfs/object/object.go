@@ -41,7 +41,7 @@ type FS struct {
 	Transport *http.Transport
 }
 
-var errNoBucket = errors.New("the path names no bucket or container")
+var errNoBucket error = vfs.BadName("the path names no bucket or container")
 
 func (f *FS) split(name string) Name {
 	bucket, key, _ := strings.Cut(path.Join("/", f.Root, path.Clean("/"+name))[1:], "/")

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+
+	"github.com/weir/weir/internal/vfs"
 )
 
 // Refusal turns a store's answer into an error. A missing bucket is not [fs.ErrNotExist]:
@@ -13,7 +15,7 @@ func Refusal(status int, code, message string) error {
 	case "NoSuchKey", "BlobNotFound":
 		return fs.ErrNotExist
 	case "KeyTooLongError":
-		return fmt.Errorf("%w: %s", fs.ErrInvalid, message)
+		return vfs.BadName(message)
 	}
 	if status == http.StatusUnauthorized || status == http.StatusForbidden {
 		return fmt.Errorf("%w: %d %s: %s", fs.ErrPermission, status, code, message)

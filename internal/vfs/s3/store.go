@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"iter"
 	"net/http"
 	"time"
@@ -63,7 +62,7 @@ func (s store) Open(ctx context.Context, name object.Name, offset int64) (io.Rea
 // A user who may not list uploads can still put.
 func (s store) Put(ctx context.Context, name object.Name, content *io.SectionReader) error {
 	if err := s3utils.CheckValidObjectName(name.Key); err != nil {
-		return fmt.Errorf("%w: %w", fs.ErrInvalid, err)
+		return vfs.BadName(err.Error())
 	}
 	multipart := content.Size() > singlePart
 	if multipart {

@@ -39,6 +39,8 @@ type Server struct {
 	URL string
 	// Home is where relative paths start. If it is empty, sessions get them as they are.
 	Home string
+	// Escapes, if not nil, replaces the characters that the server cannot hold in a path.
+	Escapes *strings.Replacer
 	// Patience is how long the server may be silent during a call.
 	Patience time.Duration
 	// Login starts a session, which must make all its connections with dial.
@@ -51,10 +53,13 @@ func New(server Server) vfs.FS { return &fileSystem{pool{server: server}} }
 type fileSystem struct{ pool }
 
 func (f *fileSystem) resolve(name string) string {
-	if path.IsAbs(name) {
-		return path.Clean(name)
+	if !path.IsAbs(name) {
+		name = path.Join(f.server.Home, name)
 	}
-	return path.Clean(path.Join(f.server.Home, name))
+	if f.server.Escapes != nil {
+		name = f.server.Escapes.Replace(name)
+	}
+	return path.Clean(name)
 }
 
 // do runs one call on a session.

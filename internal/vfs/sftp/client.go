@@ -1,6 +1,7 @@
 package sftp
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"io/fs"
@@ -11,6 +12,14 @@ import (
 
 	"github.com/weir/weir/internal/vfs"
 )
+
+// readAhead is fetched by many requests at once, so that a distant server is not asked for one piece at a time.
+const readAhead = 2 << 20
+
+type download struct {
+	io.Reader
+	io.Closer
+}
 
 // A client is a session.
 type client struct{ *sftp.Client }
@@ -48,10 +57,15 @@ func (c client) Stat(name string) (vfs.Info, error) {
 
 func (c client) Open(name string, offset int64) (io.ReadCloser, error) {
 	f, err := c.Client.Open(name)
-	if err == nil {
-		_, err = f.Seek(offset, io.SeekStart)
+	if err != nil {
+		return nil, err
 	}
-	return f, err
+	info, err := f.Stat()
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	_, err = f.Seek(offset, io.SeekStart)
+	return download{bufio.NewReaderSize(f, int(min(max(info.Size(), 32<<10), readAhead))), f}, err
 }
 
 func (c client) Create(name string, content *io.SectionReader) error {
