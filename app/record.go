@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"iter"
+	"strconv"
 	"time"
 	"uuid"
 
@@ -40,6 +41,14 @@ func (r Record) Child(n int, payload []byte) Record {
 	const spread = 0x9e3779b97f4a7c15 // keeps the children of different parts apart
 	r.Payload, r.Part = payload, r.Part*spread+uint64(n)+1
 	return r
+}
+
+// Place returns "file:line", or "" for a record that came from no file.
+func (r *Record) Place() string {
+	if r.Origin == nil || r.Origin.Name == "" {
+		return ""
+	}
+	return r.Origin.Name + ":" + strconv.FormatInt(r.Line, 10)
 }
 
 // ID is the same each time the record is read, so a receiver can drop repeats by it.

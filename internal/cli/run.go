@@ -206,6 +206,11 @@ func (r *runner) conclude(stats engine.Stats, finished bool, since time.Time, fa
 	level := slog.LevelInfo
 	if dead > 0 {
 		level = slog.LevelWarn
+		for first, err := range r.store.DeadLetters(store.Filter{Since: since, Limit: 1}) {
+			if err == nil {
+				r.Log.Warn(fmt.Sprintf("%s refused %s: %s", first.App, cmp.Or(first.Record.Place(), "a record"), shorten(first.Cause, 300)))
+			}
+		}
 		summary += fmt.Sprintf("; %s: see `weir dead list --name %s%s`", count(dead, "dead letter"), name, r.dataDirFlag())
 	}
 	if status, err := r.store.Status(); err == nil && status.Backlog() > 0 {

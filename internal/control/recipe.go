@@ -39,7 +39,7 @@ func (r recipe) allowed(actor Actor) error {
 	return nil
 }
 
-func parse(name, definition string) (*dsl.Stream, error) {
+func parseDefinition(name, definition string) (*dsl.Stream, error) {
 	if !utf8.ValidString(definition) {
 		return nil, invalidf("the definition is not UTF-8")
 	}
@@ -53,7 +53,7 @@ func parse(name, definition string) (*dsl.Stream, error) {
 // with returns r with more deployment properties. A property replaces one that spells the same option otherwise.
 // One that comes back masked, as it was shown, keeps its value.
 func (s *Server) with(r recipe, name string, given map[string]string) (recipe, error) {
-	parsed, err := parse(name, r.Definition)
+	parsed, err := parseDefinition(name, r.Definition)
 	if err != nil {
 		return r, err
 	}

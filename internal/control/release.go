@@ -135,7 +135,7 @@ func (s *Server) redefined(actor Actor, st *stream, definition string) (recipe, 
 	if err := s.check(actor, st.Name, definition); err != nil {
 		return recipe{}, err
 	}
-	parsed, err := parse(st.Name, definition)
+	parsed, err := parseDefinition(st.Name, definition)
 	if err != nil {
 		return recipe{}, err
 	}

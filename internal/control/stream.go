@@ -175,7 +175,7 @@ func (s *Server) Create(actor Actor, request NewStream) error {
 // check refuses a definition that no deployment properties could make run.
 func (s *Server) check(actor Actor, name, definition string) error {
 	r := recipe{Definition: definition}
-	parsed, err := parse(name, definition)
+	parsed, err := parseDefinition(name, definition)
 	if err != nil {
 		return err
 	}

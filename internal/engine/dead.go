@@ -37,6 +37,7 @@ func (n *node) restore(rejected []app.Rejection) {
 
 func (s *stage) bury(n *node, letter store.DeadLetter, seen int, rejected []app.Rejection) error {
 	letter.Stream, letter.App, letter.Instance = s.Stream.Name, n.label, s.instance
+	n.refused += len(rejected)
 	for _, r := range rejected {
 		letter.Time, letter.Cause, letter.Record = time.Now(), s.plan.Mask(r.Cause.Error()), r.Record
 		if len(letter.Cause) > maxCause {
@@ -57,9 +58,9 @@ func (s *stage) bury(n *node, letter store.DeadLetter, seen int, rejected []app.
 type Paused struct{ last store.DeadLetter }
 
 func (p *Paused) Error() string {
-	var place string
-	if r := p.last.Record; r.Origin != nil && r.Origin.Name != "" {
-		place = fmt.Sprintf(", as at %s:%d", r.Origin.Name, r.Line)
+	place := p.last.Record.Place()
+	if place != "" {
+		place = ", as at " + place
 	}
 	return fmt.Sprintf("paused, because nearly every record fails alike%s: %s", place, p.last.Cause)
 }

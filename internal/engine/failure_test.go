@@ -222,3 +222,23 @@ func TestRejectionTakesBackOutputAfterAnOrderedApp(t *testing.T) {
 	r.finish("s: numbers --to=40000 --batch=40000 | ordered | picky | keep")
 	r.expect("s", upTo(40000, func(n int) bool { return n%2 == 1 }))
 }
+
+func TestRefusedRecordDoesNotShowThatAnOutageIsOver(t *testing.T) {
+	var calls int
+	r := newRig(t, processorOf("remote", func(*app.Env) app.Processor {
+		return processorFunc(func(_ context.Context, in *app.Batch, out *app.Emitter) error {
+			for i, r := range in.Records {
+				if calls++; atoi(r.Payload) == 2 {
+					in.Reject(r, errors.New("no URL"))
+				} else if calls < 30 {
+					return &app.Outage{Cause: errors.New("500"), Answered: true, Done: i}
+				} else {
+					out.Emit(r)
+				}
+			}
+			return nil
+		})
+	}))
+	r.finish("s: numbers --to=2 | remote | keep")
+	r.expect("s", upTo(1))
+}

@@ -29,6 +29,7 @@ type node struct {
 
 	out     app.Emitter
 	batch   app.Batch // carries records to the node
+	refused int       // records
 	breaker breaker
 	trouble trouble
 	held    *app.Batch

@@ -40,11 +40,15 @@ func (s *stage) examine(ctx context.Context, n *node, b *app.Batch) (cleared boo
 	alone := func(i int) (*app.Outage, error) {
 		return s.attempt(ctx, n, &app.Batch{Records: slices.Clone(b.Records[i : i+1]), Input: b.Input})
 	}
+	refused := n.refused
 	if outage, err := alone(witness); outage != nil || err != nil {
 		return false, err
 	}
 	// Other apps may share the slice.
 	b.Records = slices.Concat(b.Records[:witness], b.Records[witness+1:])
+	if n.refused > refused { // a bad record of its own, which proves nothing
+		return false, nil
+	}
 	outage, err := alone(0)
 	if err != nil || outage != nil && !outage.Answered {
 		return false, err

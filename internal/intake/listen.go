@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/netip"
 	"os"
@@ -26,16 +27,16 @@ type listener struct {
 	open map[*Conn]struct{}
 }
 
-func (s *Source) bind() error {
+func (s *Source) bind(env *app.Env) error {
 	secure, err := s.config.tls()
 	if err != nil {
 		return err
 	}
 	address := net.JoinHostPort(s.config.Host, strconv.Itoa(s.config.Port))
-	err = s.bindTo(address, secure)
+	err = s.bindTo(env, address, secure)
 	// The TCP port that the system picks may be taken for UDP.
 	for tries := 0; s.config.Port == 0 && errors.Is(err, syscall.EADDRINUSE) && tries < 10; tries++ {
-		err = s.bindTo(address, secure)
+		err = s.bindTo(env, address, secure)
 	}
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return fmt.Errorf("cannot listen on %s: %w; stop what listens there, or choose another --port", address, syscall.EADDRINUSE)
@@ -43,11 +44,13 @@ func (s *Source) bind() error {
 	return err
 }
 
-func (s *Source) bindTo(address string, secure *tls.Config) error {
+func (s *Source) bindTo(env *app.Env, address string, secure *tls.Config) error {
 	if s.config.Serve != nil {
 		config := net.ListenConfig{Control: s.limitSegments}
 		config.SetMultipathTCP(false) // which has no limit on segments
-		tcp, err := config.Listen(context.Background(), "tcp", address)
+		tcp, err := hosted(env, "tcp "+address, net.FileListener, func() (net.Listener, error) {
+			return config.Listen(context.Background(), "tcp", address)
+		})
 		if err != nil {
 			return err
 		}
@@ -56,7 +59,9 @@ func (s *Source) bindTo(address string, secure *tls.Config) error {
 		address = tcp.Addr().String()
 	}
 	if s.config.Datagram != nil {
-		udp, err := net.ListenPacket("udp", address)
+		udp, err := hosted(env, "udp "+address, net.FilePacketConn, func() (net.PacketConn, error) {
+			return net.ListenPacket("udp", address)
+		})
 		if err != nil {
 			if s.tcp != nil {
 				s.tcp.Close()
@@ -67,6 +72,23 @@ func (s *Source) bindTo(address string, secure *tls.Config) error {
 		_ = s.udp.SetReadBuffer(4 << 20) // for bursts; the system may grant less
 	}
 	return nil
+}
+
+// hosted listens through the host, which may have kept the socket open since the stream's last release.
+func hosted[S io.Closer](env *app.Env, address string, adopt func(*os.File) (S, error), listen func() (S, error)) (none S, err error) {
+	file, err := env.Socket(address, func() (*os.File, error) {
+		opened, err := listen()
+		if err != nil {
+			return nil, err
+		}
+		defer opened.Close()
+		return any(opened).(interface{ File() (*os.File, error) }).File()
+	})
+	if err != nil {
+		return none, err
+	}
+	defer file.Close()
+	return adopt(file)
 }
 
 func (s *Source) limitSegments(_, _ string, socket syscall.RawConn) error {

@@ -83,7 +83,7 @@ func Open(env *app.Env, config Config) (app.Source, error) {
 	for range cap(s.buffers) {
 		s.buffers <- nil
 	}
-	if err := s.bind(); err != nil {
+	if err := s.bind(env); err != nil {
 		return nil, err
 	}
 	s.life, s.end = context.WithCancel(context.Background())

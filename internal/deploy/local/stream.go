@@ -54,9 +54,10 @@ func (s *stream) running() (parts []*part) {
 	return parts
 }
 
-// idle returns a new part for each role that the plan has and that does not run.
+// idle returns a new part for each role that the plan has and that does not run. The intake comes last, as it
+// takes in clients from the moment that it is open.
 func (s *stream) idle() (parts []*part) {
-	for _, role := range []role{intake, body} {
+	for _, role := range []role{body, intake} {
 		if s.parts[role].Load() == nil && slices.ContainsFunc(s.spec().Plan.Stages, func(stage *plan.Stage) bool { return roleOf(stage) == role }) {
 			parts = append(parts, newPart(s, role))
 		}
