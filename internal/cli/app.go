@@ -10,85 +10,100 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weir/weir/app"
-	"github.com/weir/weir/internal/plan"
 	"github.com/weir/weir/internal/suggest"
 )
 
-var appTypes = []string{string(app.SourceType), string(app.ProcessorType), string(app.SinkType)}
-
 func (c *cli) appCommand() *cobra.Command {
-	return group("app", "Read the catalogue of apps", "  weir app list\n  weir app info file", c.appListCommand(), c.appInfoCommand())
+	return group("app", "Read the catalogue of apps, or register apps with a server", "  weir app list\n  weir app info file",
+		c.appListCommand(), c.appInfoCommand(), c.appRegisterCommand(), c.appUnregisterCommand(), c.appAllCommand(),
+		c.appDefaultCommand(), c.appImportCommand())
+}
+
+// choose returns the apps of a type that have an id: a name, type:name, or nothing for any.
+func (c *cli) choose(command *cobra.Command, kind, id string) (apps []entry, err error) {
+	if prefix, name, ok := strings.Cut(id, ":"); ok {
+		kind, id = prefix, name
+	}
+	all, err := c.entries(command)
+	if err != nil {
+		return nil, err
+	}
+	if apps, err = matching(all, kind, id); err == nil && len(apps) == 0 && id != "" {
+		err = usagef("there is no %s %q%s", cmp.Or(kind, "app"), id, suggest.Hint(id, defaults(all).Names(app.Type(kind))))
+	}
+	return apps, err
 }
 
 func typeFlag(command *cobra.Command) *string {
-	kind := command.Flags().String("type", "", "only a source, processor or sink")
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("type", cobra.FixedCompletions(appTypes, cobra.ShellCompDirectiveNoFileComp)))
+	kind := command.Flags().String("type", "", "only apps of this `type`: "+strings.Join(appTypes, ", "))
+	completeFlag(command, "type", oneOf(appTypes...))
 	return kind
 }
 
-// ofType returns the apps of a type, or all if it is empty, in the order of a stream and then by name.
-func ofType(apps plan.Catalogue, kind string) (plan.Catalogue, error) {
-	if kind != "" && !slices.Contains(appTypes, kind) {
-		return nil, usagef("%q is no type of app: want source, processor or sink", kind)
-	}
-	apps = slices.DeleteFunc(slices.Clone(apps), func(d *app.Declaration) bool { return kind != "" && string(d.Type) != kind })
-	slices.SortFunc(apps, func(a, b *app.Declaration) int {
-		return cmp.Or(slices.Index(appTypes, string(a.Type))-slices.Index(appTypes, string(b.Type)), cmp.Compare(a.Name, b.Name))
-	})
-	return apps, nil
-}
-
 func (c *cli) appListCommand() *cobra.Command {
-	command := &cobra.Command{Use: "list", Short: "List the apps", Example: "  weir app list --type sink",
-		Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions}
+	command := leaf("list", "List the built-in apps, and those of the server if one is set", "weir app list --type sink")
 	kind, asJSON := typeFlag(command), jsonFlag(command)
+	id := command.Flags().String("id", "", "only the versions of this app, as `type:name`")
+	completeFlag(command, "id", c.completeRegisteredID)
 	markdown := command.Flags().Bool("markdown", false, "print the reference of each app")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		out := command.OutOrStdout()
-		apps, err := ofType(c.catalogue, *kind)
+		apps, err := c.choose(command, *kind, *id)
 		switch {
 		case err != nil:
 			return err
 		case *asJSON:
 			return printJSON(out, apps)
 		case *markdown:
-			printReference(out, apps, *kind)
+			printReference(out, defaults(apps), *kind)
 			return nil
 		}
 		t := newTable(out, "TYPE", "NAME", "SUMMARY")
-		for _, d := range apps {
-			t.row(string(d.Type), d.Name, d.Summary)
+		for _, e := range apps {
+			t.row(string(e.Type), e.Name, e.summary())
 		}
 		return t.Flush()
 	}
 	return command
 }
 
+func (e entry) summary() string {
+	if e.Superseded {
+		return "(not the default) " + e.Summary
+	}
+	return e.Summary
+}
+
 func (c *cli) appInfoCommand() *cobra.Command {
-	command := &cobra.Command{Use: "info [TYPE:]NAME", Short: "Show an app's options", Example: "  weir app info filter\n  weir app info sink:file",
-		Args: cobra.ExactArgs(1), ValidArgsFunction: cobra.FixedCompletions(slices.Compact(slices.Sorted(slices.Values(c.catalogue.Names("")))), cobra.ShellCompDirectiveNoFileComp)}
-	kind, asJSON := typeFlag(command), jsonFlag(command)
-	command.RunE = func(command *cobra.Command, args []string) error {
-		out, name := command.OutOrStdout(), args[0]
-		if prefix, rest, ok := strings.Cut(name, ":"); ok {
-			*kind, name = prefix, rest
-		}
-		apps, err := ofType(c.catalogue.Named(name), *kind)
-		switch {
-		case err != nil:
+	command := leaf("info [TYPE:]NAME", "Show an app's options", "weir app info filter", "weir app info sink:file")
+	name, kind, asJSON := subject(command, "name", "the app's `name`", c.completeAppName), typeFlag(command), jsonFlag(command)
+	version := command.Flags().String("version", "", "show this `version` instead of the default one")
+	exhaustive := command.Flags().Bool("exhaustive", false, "also show the options that a registered app inherits from its framework")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		apps, err := c.choose(command, *kind, *name)
+		if err != nil {
 			return err
-		case len(apps) == 0:
-			return usagef("there is no %s %q%s", cmp.Or(*kind, "app"), name, suggest.Hint(name, c.catalogue.Names(app.Type(*kind))))
-		case *asJSON:
-			return printJSON(out, apps)
 		}
-		for i, d := range apps {
-			if i > 0 {
-				fmt.Fprintln(out)
+		apps = slices.DeleteFunc(apps, func(e entry) bool {
+			return *version == "" && e.Superseded || *version != "" && *version != cmp.Or(e.Version, "builtin")
+		})
+		if len(apps) == 0 {
+			return usagef("%s has no %s version; `weir app list --id %[1]s` shows those that it has", *name, cmp.Or(*version, "default"))
+		}
+		var texts []string
+		for _, e := range apps {
+			if err := c.describe(command, e, *exhaustive); err != nil {
+				return err
 			}
-			printApp(out, d)
+			var text strings.Builder
+			printApp(&text, e.Declaration)
+			texts = append(texts, printable(text.String()))
 		}
-		return nil
+		if *asJSON {
+			return printJSON(command.OutOrStdout(), apps)
+		}
+		_, err = fmt.Fprint(command.OutOrStdout(), strings.Join(texts, "\n"))
+		return err
 	}
 	return command
 }
@@ -113,7 +128,9 @@ func printApp(out io.Writer, d *app.Declaration) {
 	if len(d.Prefixes) > 0 {
 		fmt.Fprintf(out, "\n%s\n", wrap(prefixDoc(d, "%s"), ""))
 	}
-	fmt.Fprintf(out, "\nExamples:\n  %s\n", strings.Join(d.Examples, "\n  "))
+	if len(d.Examples) > 0 {
+		fmt.Fprintf(out, "\nExamples:\n  %s\n", strings.Join(d.Examples, "\n  "))
+	}
 }
 
 // optionDoc and prefixDoc write names with the format code.

@@ -18,6 +18,7 @@ import (
 	"github.com/weir/weir/internal/client"
 	"github.com/weir/weir/internal/manifest"
 	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/suggest"
 )
 
 // The exit statuses besides 0.
@@ -37,18 +38,23 @@ func (e exit) Error() string { return fmt.Sprint(e.cause) }
 
 func usagef(format string, args ...any) error { return exit{exitUsage, fmt.Errorf(format, args...)} }
 
-// cli is what all commands share.
+// cli is the state of one command.
 type cli struct {
-	catalogue plan.Catalogue
-	dataDir   string
-	server    client.Config
+	catalogue    plan.Catalogue
+	dataDir      string
+	dataDirGiven bool // on this command's own line
+	connection   connection
+	session      *session // nil outside the shell
+	completing   bool     // so nothing may be asked
 }
 
 // Main runs the command that the program's arguments name, and returns its exit status.
 func Main(catalogue plan.Catalogue) int {
-	c := &cli{catalogue: catalogue}
-	// Whatever fails before a command's own code starts is a mistake on the command line.
-	status := exitUsage
+	return report((&cli{catalogue: catalogue}).execute(context.Background(), os.Args[1:]))
+}
+
+// root builds the tree of commands.
+func (c *cli) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "weir",
 		Short: "Run data pipelines, written source | processor | sink",
@@ -58,29 +64,69 @@ Exit status: 0 done; 1 failed; 2 wrong usage or definition; 3 finished, but some
 		Example:       `  weir run "file --path=access.jsonl | filter --expression='payload.status >= 500' | stdout"`,
 		Version:       version(),
 		SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRun: func(*cobra.Command, []string) { status = exitFailed },
 	}
-	root.PersistentFlags().StringVar(&c.dataDir, "data-dir", "",
+	root.PersistentFlags().StringVar(&c.dataDir, "data-dir", c.dataDir,
 		"`directory` for positions, backlogs and dead letters (default $WEIR_DATA_DIR, else ~/.local/state/weir)")
-	root.AddCommand(c.runCommand(), c.explainCommand(), evalCommand(), c.appCommand(), c.statusCommand(),
-		c.deadCommand(), c.purgeCommand(), schemaCommand())
-	root.AddCommand(c.serverCommands()...)
+	root.AddCommand(evalCommand(), httpCommand(), c.purgeCommand(), schemaCommand())
+	root.AddCommand(c.remote(c.explainCommand(), c.appCommand(), c.streamCommand(), c.runtimeCommand(), c.dataflowCommand(),
+		c.statusCommand(), c.deadCommand())...)
+	for _, command := range c.serverCommands() {
+		if root.AddCommand(command); command.Name() == "backup" {
+			c.remote(command)
+		}
+	}
+	if c.session == nil {
+		root.AddCommand(c.runCommand())
+		root.AddCommand(c.remote(c.shellCommand())...)
+	} else {
+		root.AddCommand(c.session.commands()...)
+		root.Long, root.Example = "Type a command, with or without `weir` before it.", `  stream create ticks --definition "time | log" --deploy`
+		root.CompletionOptions.DisableDefaultCmd = true
+	}
+	root.SetGlobalNormalizationFunc(flagName)
+	return root
+}
 
-	command, err := root.ExecuteContextC(context.Background())
-	if err == nil || errors.Is(err, syscall.EPIPE) {
+// execute runs one command.
+func (c *cli) execute(ctx context.Context, args []string) error {
+	root, begun := c.root(), false
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := checkFlags(command)
+		begun, c.dataDirGiven = err == nil, command.Flags().Changed("data-dir")
+		return err
+	}
+	root.SetArgs(joinSwitches(root, args))
+	command, err := root.ExecuteContextC(ctx)
+	_, hasStatus := errors.AsType[exit](err)
+	switch {
+	case err == nil || hasStatus:
+		return err
+	case !begun:
+		return usagef("%w\nSee `%s --help`", err, command.CommandPath())
+	}
+	return c.serverFailure(err)
+}
+
+// asExit gives a failure its status.
+func asExit(err error) exit {
+	if e, ok := errors.AsType[exit](err); ok {
+		return e
+	} else if _, ok := errors.AsType[plan.Invalid](err); ok {
+		return exit{exitUsage, err}
+	}
+	return exit{exitFailed, err}
+}
+
+// report prints a failure, if there is one, and returns the exit status.
+func report(err error) int {
+	if _, isRequest := errors.AsType[*client.Unreachable](err); err == nil || errors.Is(err, syscall.EPIPE) && !isRequest {
 		return 0
 	}
-	if e, ok := errors.AsType[exit](err); ok {
-		status, err = e.status, e.cause
-	} else if _, ok := errors.AsType[plan.Invalid](err); ok {
-		status = exitUsage
-	} else if status == exitUsage {
-		err = fmt.Errorf("%w\nSee `%s --help`", err, command.CommandPath())
+	failure := asExit(err)
+	if failure.cause != nil {
+		fmt.Fprintln(os.Stderr, "weir:", printable(failure.cause.Error()))
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "weir:", printable(err.Error()))
-	}
-	return status
+	return failure.status
 }
 
 func version() string {
@@ -92,8 +138,20 @@ func version() string {
 
 // group returns a command that only holds others.
 func group(use, short, example string, commands ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Example: example, Args: cobra.NoArgs,
+	command := &cobra.Command{Use: use, Short: short, Example: example, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
+	// A slip in a command's name is the news, and not that the group lacks the command's flags.
+	command.FParseErrWhitelist.UnknownFlags = true
+	command.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		var names []string
+		for _, held := range commands {
+			names = append(names, held.Name())
+		}
+		return fmt.Errorf("%s has no command %q%s", use, args[0], suggest.Hint(args[0], names))
+	}
 	command.AddCommand(commands...)
 	return command
 }

@@ -4,14 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/view"
 )
 
 func (c *cli) deadCommand() *cobra.Command {
@@ -23,15 +22,17 @@ func (c *cli) deadCommand() *cobra.Command {
 // A choice is the flags and arguments that choose dead letters.
 type choice struct {
 	*cli
+	command      *cobra.Command
 	name         *string
 	filter       store.Filter
 	since, until string
 }
 
 func (c *cli) choiceFlags(command *cobra.Command) *choice {
-	ch := &choice{cli: c, name: c.nameFlag(command, "only those of the run with this `name`")}
+	ch := &choice{cli: c, command: command, name: c.nameFlag(command, "only those of the run with this `name`")}
 	flags := command.Flags()
 	flags.StringVar(&ch.filter.Stream, "stream", "", "only those of this stream")
+	completeFlag(command, "stream", c.completeStream)
 	flags.StringVar(&ch.filter.App, "app", "", "only those that the app with this `label` refused")
 	flags.StringVar(&ch.filter.Cause, "cause", "", "only those whose cause contains this `text`")
 	flags.StringVar(&ch.filter.File, "file", "", "only those whose file's path contains this `text`")
@@ -43,7 +44,7 @@ func (c *cli) choiceFlags(command *cobra.Command) *choice {
 
 // each calls visit with the filter of each store that ids, as `dead list` prints them, and the flags allow.
 // Visit returns how many letters it took, which counts against the limit.
-func (ch *choice) each(ids []string, visit func(*store.DB, store.Filter) (int64, error)) (total int64, err error) {
+func (ch *choice) each(ids []string, visit func(letterbox, store.Filter) (int64, error)) (total int64, err error) {
 	filter := ch.filter
 	if filter.Since, err = parseTime("since", ch.since); err != nil {
 		return 0, err
@@ -51,16 +52,19 @@ func (ch *choice) each(ids []string, visit func(*store.DB, store.Filter) (int64,
 	if filter.Until, err = parseTime("until", ch.until); err != nil {
 		return 0, err
 	}
-	dirs, err := ch.runs(*ch.name)
+	if filter.Limit < 0 {
+		return 0, usagef("--limit %d: want a number, or 0 for all", filter.Limit)
+	}
+	boxes, err := ch.boxes(ids)
 	if err != nil {
 		return 0, err
 	}
-	byDir, err := locate(dirs, ids)
+	byRun, err := locate(boxes, ids)
 	if err != nil {
 		return 0, err
 	}
-	for _, dir := range dirs {
-		if filter.IDs = byDir[dir]; len(ids) > 0 && filter.IDs == nil {
+	for _, box := range boxes {
+		if filter.IDs = byRun[box.name()]; len(ids) > 0 && filter.IDs == nil {
 			continue
 		}
 		if ch.filter.Limit > 0 {
@@ -68,44 +72,58 @@ func (ch *choice) each(ids []string, visit func(*store.DB, store.Filter) (int64,
 				break
 			}
 		}
-		failure := inspect(dir, func(db *store.DB) error {
-			n, err := visit(db, filter)
-			total += n
-			return err
-		})
-		if !errors.Is(failure, store.ErrGone) {
-			err = errors.Join(err, failure)
-		}
+		n, failure := visit(box, filter)
+		total, err = total+n, errors.Join(err, failure)
 	}
 	return total, err
 }
 
-// locate finds the store of each id. The run's name may be left out where only one run has that number.
-func locate(dirs []store.Dir, ids []string) (map[store.Dir][]int64, error) {
-	byDir := map[store.Dir][]int64{}
+// boxes returns the server's letterbox if the command is for the server, and otherwise those of the data directory.
+func (ch *choice) boxes(ids []string) (boxes []letterbox, err error) {
+	isLocal := func(id string) bool {
+		run, _, _ := splitLetterID(id)
+		return !ch.asksServer(run)
+	}
+	if ch.asksServer(*ch.name) && !slices.ContainsFunc(ids, isLocal) {
+		k, err := ch.newCall(ch.command)
+		return []letterbox{serverBox{k}}, err
+	}
+	dirs, err := ch.runs(*ch.name)
+	for _, dir := range dirs {
+		boxes = append(boxes, dirBox{dir})
+	}
+	return boxes, err
+}
+
+// locate finds the run of each id. The run's name may be left out where only one run has that number.
+func locate(boxes []letterbox, ids []string) (map[string][]int64, error) {
+	byRun := map[string][]int64{}
 	for _, id := range ids {
-		slash := strings.LastIndexByte(id, '/')
-		number, err := strconv.ParseInt(id[slash+1:], 10, 64)
+		run, number, err := splitLetterID(id)
 		if err != nil {
-			return nil, usagef("%q is not the id of a dead letter, such as import/12", id)
+			return nil, err
 		}
-		holders := slices.DeleteFunc(slices.Clone(dirs), func(dir store.Dir) bool {
-			var n int64
-			return slash >= 0 && dir.Name() != id[:slash] || inspect(dir, func(db *store.DB) (err error) {
-				n, err = db.CountDead(store.Filter{IDs: []int64{number}})
-				return err
-			}) == nil && n == 0
-		})
+		var holders []string
+		for _, box := range boxes {
+			if run != "" && run != box.name() {
+				continue
+			}
+			if n, err := box.count(store.Filter{IDs: []int64{number}}); err != nil {
+				return nil, err
+			} else if n > 0 {
+				holders = append(holders, box.name())
+			}
+		}
 		switch len(holders) {
 		case 0:
 			return nil, fmt.Errorf("there is no dead letter %s", id)
 		case 1:
-			byDir[holders[0]] = append(byDir[holders[0]], number)
+			byRun[holders[0]] = append(byRun[holders[0]], number)
 		default:
-			return nil, usagef("several runs have a dead letter %d; say which, as in %s/%[1]d", number, holders[0].Name())
+			return nil, usagef("several runs have a dead letter %d; say which, as in %s/%[1]d", number, holders[0])
 		}
 	}
-	return byDir, nil
+	return byRun, nil
 }
 
 func parseTime(flag, text string) (time.Time, error) {
@@ -129,38 +147,27 @@ func (c *cli) deadReplayCommand() *cobra.Command {
 		Use:   "replay [ID...]",
 		Short: "Send dead letters through their app again",
 		Long: `Move dead letters to the input of the app that refused them. A running stream takes them at once, and a
-stopped one when it is next started with its --name. One that fails again becomes a new dead letter.`,
+stopped one when it is next deployed, or run with its --name. One that fails again becomes a new dead letter.`,
 		Example: "  weir dead replay --name ingest --cause 'status 400' --dry-run\n  weir dead replay --name ingest --rate 100",
 	}
 	ch := c.choiceFlags(command)
 	rate := command.Flags().Float64("rate", 0, "at most this `number` of records a second; 0 is no limit")
 	dryRun := command.Flags().Bool("dry-run", false, "only say what would be replayed")
 	command.RunE = func(command *cobra.Command, ids []string) error {
-		var pace time.Duration
-		if *rate >= 0.001 {
-			pace = time.Duration(float64(time.Second) / *rate)
-		} else if *rate != 0 {
+		if !(*rate >= 0.001 || *rate == 0) {
 			return usagef("--rate %v: want 0, or at least 0.001 records a second", *rate)
 		}
 		out := command.OutOrStdout()
 		var chosen int64
-		total, err := ch.each(ids, func(db *store.DB, f store.Filter) (n int64, err error) {
-			if n, err = db.CountDead(f); err != nil {
+		total, err := ch.each(ids, func(box letterbox, f store.Filter) (int64, error) {
+			all, n, err := box.replay(f, *rate, *dryRun)
+			if err != nil {
 				return 0, err
 			}
-			chosen += n
-			outcome := "would replay %s"
-			if f.Replayable = true; *dryRun {
-				n, err = db.CountDead(f)
-			} else if n, err = db.Replay(f, pace); db.Dir.Running() {
-				outcome = "replaying %s"
-			} else {
-				outcome = "queued %s for the next `weir run --name " + db.Dir.Name() + "`"
+			if chosen += all; n > 0 {
+				fmt.Fprintf(out, "%s: %s\n", box.name(), replayOutcome(box, count(n, "dead letter"), *dryRun))
 			}
-			if n > 0 {
-				fmt.Fprintf(out, "%s: "+outcome+"\n", db.Dir.Name(), count(n, "dead letter"))
-			}
-			return n, err
+			return n, nil
 		})
 		if chosen > total {
 			fmt.Fprintf(out, "Left %s: queued already, or input that a source could not read, which must be corrected where it came from.\n",
@@ -171,6 +178,18 @@ stopped one when it is next started with its --name. One that fails again become
 		return err
 	}
 	return command
+}
+
+func replayOutcome(box letterbox, letters string, dryRun bool) string {
+	switch {
+	case dryRun:
+		return "would replay " + letters
+	case box.running():
+		return "replaying " + letters
+	case box.name() == view.ServerRun:
+		return "queued " + letters + " for when the server starts"
+	}
+	return "queued " + letters + " for the next `weir run --name " + box.name() + "`"
 }
 
 func (c *cli) deadDropCommand() *cobra.Command {
@@ -185,7 +204,7 @@ func (c *cli) deadDropCommand() *cobra.Command {
 		if !*all && len(ids) == 0 && *ch.name+f.Stream+f.App+f.Cause+f.File+ch.since+ch.until == "" {
 			return usagef("say which dead letters to drop: by id, with a filter such as --name, or --all")
 		}
-		total, err := ch.each(ids, (*store.DB).DropDead)
+		total, err := ch.each(ids, letterbox.drop)
 		if err == nil || total > 0 {
 			fmt.Fprintf(command.OutOrStdout(), "Dropped %s.\n", count(total, "dead letter"))
 		}

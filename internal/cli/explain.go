@@ -34,7 +34,11 @@ func (c *cli) explainCommand() *cobra.Command {
 		if *syntax {
 			return explainSyntax(out, name, args[0], *asJSON)
 		}
-		p, err := d.plan(name, args, c.catalogue)
+		apps, err := c.entries(command)
+		if err != nil {
+			return err
+		}
+		p, err := d.plan(name, args, defaults(apps))
 		switch {
 		case err != nil && *asJSON:
 			return failJSON(out, exitUsage, map[string]string{"message": err.Error()})

@@ -32,10 +32,10 @@ func place(v view.Letter) string {
 
 // letters calls visit with each chosen letter.
 func (ch *choice) letters(ids []string, visit func(view.Letter) error) (int64, error) {
-	return ch.each(ids, func(db *store.DB, f store.Filter) (n int64, err error) {
-		for letter, err := range db.DeadLetters(f) {
+	return ch.each(ids, func(box letterbox, f store.Filter) (n int64, err error) {
+		for letter, err := range box.letters(f) {
 			if err == nil {
-				err = visit(view.LetterOf(db.Dir, letter))
+				err = visit(letter)
 			}
 			if err != nil {
 				return n, err
@@ -69,7 +69,7 @@ func (c *cli) deadListCommand() *cobra.Command {
 		if *asJSON {
 			return ch.printJSON(out, nil)
 		}
-		total, err := ch.each(nil, (*store.DB).CountDead)
+		total, err := ch.each(nil, letterbox.count)
 		if total == 0 {
 			if err == nil {
 				fmt.Fprintln(out, noLetters)
@@ -84,7 +84,7 @@ func (c *cli) deadListCommand() *cobra.Command {
 			if v.Queued {
 				v.Cause = "(queued for replay) " + v.Cause
 			}
-			t.row(v.ID, v.Time.Format(time.DateTime), v.App, place(v), shorten(v.Cause, 200))
+			t.row(v.ID, v.Time.Local().Format(time.DateTime), v.App, place(v), shorten(v.Cause, 200))
 			return nil
 		})
 		if err = errors.Join(err, t.Flush()); shown < total {
@@ -123,7 +123,7 @@ func (c *cli) deadShowCommand() *cobra.Command {
 func printLetter(out io.Writer, v view.Letter) error {
 	t := newTable(out)
 	t.row("id", v.ID)
-	t.row("time", v.Time.Format(time.RFC3339))
+	t.row("time", v.Time.Local().Format(time.RFC3339))
 	t.row("stream", v.Stream)
 	t.row("app", v.App)
 	t.row("place", place(v))

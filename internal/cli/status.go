@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/weir/weir/app"
+	"github.com/weir/weir/internal/client"
 	"github.com/weir/weir/internal/view"
 )
 
@@ -34,17 +36,32 @@ func (c *cli) statusCommand() *cobra.Command {
 	}
 	name, asJSON := c.nameFlag(command, "only the run with this `name`"), jsonFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		dirs, err := c.runs(*name)
-		if err != nil {
+		runs, err := c.sample(command, *name)
+		if err != nil && runs == nil {
 			return err
 		}
-		runs, err := view.Sample(dirs)
 		if *asJSON {
 			return errors.Join(err, printJSON(command.OutOrStdout(), runs))
 		}
 		return errors.Join(err, printStatus(command.OutOrStdout(), runs))
 	}
 	return command
+}
+
+// sample returns the status of one run, or of all if name is empty.
+func (c *cli) sample(command *cobra.Command, name string) (runs []view.Run, err error) {
+	if !c.asksServer(name) {
+		dirs, err := c.runs(name)
+		if err != nil {
+			return nil, err
+		}
+		return view.Sample(dirs)
+	}
+	k, err := c.newCall(command)
+	if err == nil {
+		err = k.Call(k.ctx, client.Get("/status"), &runs)
+	}
+	return slices.DeleteFunc(runs, func(run view.Run) bool { return name != "" && run.Name != name }), err
 }
 
 func printStatus(out io.Writer, runs []view.Run) error {
@@ -55,11 +72,17 @@ func printStatus(out io.Writer, runs []view.Run) error {
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		fmt.Fprintf(out, "Run %s\n", run.Name)
+		if run.Name != view.ServerRun {
+			fmt.Fprintf(out, "Run %s\n", oneLine(run.Name))
+		} else if run.Running {
+			fmt.Fprintln(out, "The server")
+		} else {
+			fmt.Fprintln(out, "The server, which is stopped")
+		}
 		t := newTable(out, "STREAM", "STATE", "RATE", "BACKLOG", "OLDEST", "FULL IN", "DEAD", "DEFINITION")
 		for _, s := range run.Streams {
 			backlog, oldest, untilFull := pressureCells(s.Pressure)
-			t.row(s.Name, string(s.State), humanize.Comma(int64(s.Rate+0.5))+"/s", backlog, oldest, untilFull,
+			t.row(s.Name, string(s.State), perSecond(s.Rate), backlog, oldest, untilFull,
 				humanize.Comma(s.DeadLetters), shorten(oneLine(s.Definition), 70))
 		}
 		if len(run.Destinations) > 0 {
@@ -76,7 +99,7 @@ func printStatus(out io.Writer, runs []view.Run) error {
 		}
 		for _, s := range run.Streams {
 			if s.Error != "" {
-				fmt.Fprintf(out, "Last error of %s, %s: %s\n", s.Name, humanize.Time(s.ErrorTime), oneLine(s.Error))
+				fmt.Fprintf(out, "Last error of %s, %s: %s\n", oneLine(s.Name), humanize.Time(s.ErrorTime), oneLine(s.Error))
 			}
 		}
 	}

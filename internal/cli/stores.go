@@ -32,17 +32,9 @@ func (c *cli) runs(name string) ([]store.Dir, error) {
 
 func (c *cli) nameFlag(command *cobra.Command, usage string) *string {
 	name := command.Flags().String("name", "", usage)
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("name", c.completeRun))
+	completeFlag(command, "name", c.completeRun)
 	command.ValidArgsFunction = cobra.NoFileCompletions
 	return name
-}
-
-func inspect(dir store.Dir, look func(*store.DB) error) error {
-	db, err := dir.Inspect()
-	if err != nil {
-		return err
-	}
-	return errors.Join(look(db), db.Close())
 }
 
 var statusOf = view.StatusOf
@@ -62,6 +54,9 @@ destinations; or only remove a group that no longer reads, so that the destinati
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if *name == "" || *group != "" && *destination == "" {
 			return usagef("purge needs --name, and --group needs --destination")
+		}
+		if *name == view.ServerRun {
+			return usagef("the server's store holds all its streams; `weir stream destroy NAME --purge` deletes what one of them has left")
 		}
 		dirs, err := c.runs(*name)
 		if err != nil {

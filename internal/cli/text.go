@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -54,6 +56,43 @@ func brief(d time.Duration) string {
 		unit = time.Second
 	}
 	return d.Round(unit).String()
+}
+
+func perSecond(rate float64) string { return humanize.Comma(int64(rate+0.5)) + "/s" }
+
+// textOf spells a value of unknown type, and nothing for null.
+func textOf(value any) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(value)
+}
+
+// localTime shows a time from the server in the user's zone.
+func localTime(value any) string {
+	if at, err := time.Parse(time.RFC3339, textOf(value)); err == nil {
+		return at.Local().Format(time.DateTime)
+	}
+	return textOf(value)
+}
+
+// indented lays out a text if it is JSON.
+func indented(text string) string {
+	if value := jsontext.Value(text); value.Indent(jsontext.WithIndent("  ")) == nil {
+		return string(value)
+	}
+	return text
+}
+
+// printFields prints names and values in turn, leaving out those with no value. A value keeps its spaces and lines.
+func printFields(out io.Writer, fields ...string) error {
+	t := newTable(out)
+	for field := range slices.Chunk(fields, 2) {
+		if field[1] != "" {
+			fmt.Fprintf(t, "%s\t%s\n", field[0], strings.NewReplacer("\t", `\t`, "\n", "\n\t").Replace(printable(field[1])))
+		}
+	}
+	return t.Flush()
 }
 
 type table struct{ *tabwriter.Writer }

@@ -3,10 +3,10 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
@@ -28,6 +28,10 @@ type Config struct {
 	SkipVerify bool
 	// Proxy replaces the proxy that the environment names.
 	Proxy *url.URL
+	// FollowRedirects is only for downloads, as a redirect turns a change into a GET that seems to succeed.
+	FollowRedirects bool
+	// Ask, if set, is called once, when the server wants a login and there is no password or token.
+	Ask func(username string) (name, password string, err error)
 }
 
 // A Client talks to one server.
@@ -46,12 +50,13 @@ func New(config Config) (*Client, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("the address is not an http or https URL, such as http://localhost:9393")
 	}
-	if base.User != nil && config.Username == "" {
-		config.Username = base.User.Username()
-		config.Password, _ = base.User.Password()
+	if base.User != nil {
+		password, _ := base.User.Password()
+		config.Username, config.Password = base.User.Username(), cmp.Or(password, config.Password)
 	}
 	base.User = nil
 	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.DisableKeepAlives = true // so a client needs no closing
 	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: config.SkipVerify}
 	if config.CAFile != "" {
 		pem, err := os.ReadFile(config.CAFile)
@@ -65,13 +70,18 @@ func New(config Config) (*Client, error) {
 	if config.Proxy != nil {
 		transport.Proxy = http.ProxyURL(config.Proxy)
 	}
-	// A redirect would turn a change into a GET that seems to succeed.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{config, base, &http.Client{Transport: transport, CheckRedirect: stay}}, nil
+	web := &http.Client{Transport: transport}
+	if !config.FollowRedirects {
+		web.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	}
+	return &Client{config, base, web}, nil
 }
 
 // URL returns the server's address, without credentials.
 func (c *Client) URL() string { return strings.TrimSuffix(c.base.String(), "/") }
+
+// Get is the request for a path.
+func Get(path string) Request { return Request{Method: http.MethodGet, Path: path} }
 
 // Path appends each non-empty name to a route as one segment, whatever characters it has.
 func Path(route string, names ...string) string {
@@ -131,7 +141,7 @@ func (c *Client) Send(ctx context.Context, r Request) (*http.Response, error) {
 	if request.Header.Set("Accept", "application/json, */*"); content.Type != "" {
 		request.Header.Set("Content-Type", content.Type)
 	}
-	if c.config.Username != "" {
+	if c.config.Password != "" {
 		request.SetBasicAuth(c.config.Username, c.config.Password)
 	} else if c.config.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.config.Token)
@@ -140,7 +150,15 @@ func (c *Client) Send(ctx context.Context, r Request) (*http.Response, error) {
 	if err != nil {
 		return nil, unreachable(c.base, err)
 	}
-	return response, nil
+	if response.StatusCode != http.StatusUnauthorized || c.config.Ask == nil || c.config.Password+c.config.Token != "" {
+		return response, nil
+	}
+	response.Body.Close()
+	if c.config.Username, c.config.Password, err = c.config.Ask(c.config.Username); err != nil {
+		return nil, err
+	}
+	c.config.Ask = nil
+	return c.Send(ctx, r)
 }
 
 // Open returns the body of a successful response. A refusal is an *Error.
@@ -158,7 +176,12 @@ func (c *Client) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
 
 // Download copies what a GET of path gives.
 func (c *Client) Download(ctx context.Context, path string, to io.Writer) error {
-	body, err := c.Open(ctx, Request{Method: http.MethodGet, Path: path})
+	return c.Copy(ctx, Get(path), to)
+}
+
+// Copy copies the reply to a request.
+func (c *Client) Copy(ctx context.Context, r Request, to io.Writer) error {
+	body, err := c.Open(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -166,29 +189,3 @@ func (c *Client) Download(ctx context.Context, path string, to io.Writer) error 
 	_, err = io.Copy(to, body)
 	return err
 }
-
-// Call makes a request and decodes the reply into result, unless that is nil.
-func (c *Client) Call(ctx context.Context, r Request, result any) error {
-	body, err := c.Open(ctx, r)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	if result == nil {
-		_, err = io.Copy(io.Discard, body)
-	} else if err = json.UnmarshalRead(body, result, Exact); err != nil {
-		err = fmt.Errorf("read the reply to %s %s%s: %w", r.Method, c.URL(), r.Path, err)
-	}
-	return err
-}
-
-// Exact makes decoding keep the digits of an untyped number, as a jsontext.Value, and accept any text.
-var Exact = json.JoinOptions(jsontext.AllowInvalidUTF8(true),
-	json.WithUnmarshalers(json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, value *any) error {
-		if decoder.PeekKind() != '0' {
-			return errors.ErrUnsupported
-		}
-		number, err := decoder.ReadValue()
-		*value = number.Clone()
-		return err
-	})))

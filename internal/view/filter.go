@@ -10,12 +10,19 @@ import (
 	"github.com/weir/weir/internal/store"
 )
 
+// ServerRun is the name of the server's own store.
+const ServerRun = "server"
+
 func textsOf(f *store.Filter) map[string]*string {
 	return map[string]*string{"stream": &f.Stream, "app": &f.App, "cause": &f.Cause, "file": &f.File}
 }
 
 func timesOf(f *store.Filter) map[string]*time.Time {
 	return map[string]*time.Time{"since": &f.Since, "until": &f.Until}
+}
+
+func numbersOf(f *store.Filter) map[string]*int64 {
+	return map[string]*int64{"after": &f.After, "limit": &f.Limit}
 }
 
 // Query writes a filter as the parameters that ParseFilter reads.
@@ -34,13 +41,15 @@ func Query(f store.Filter) url.Values {
 			query.Set(name, at.UTC().Format(time.RFC3339Nano))
 		}
 	}
-	if f.Limit > 0 {
-		query.Set("limit", strconv.FormatInt(f.Limit, 10))
+	for name, number := range numbersOf(&f) {
+		if *number > 0 {
+			query.Set(name, strconv.FormatInt(*number, 10))
+		}
 	}
 	return query
 }
 
-// ParseFilter reads the parameters id, stream, app, cause, file, since, until and limit, and ignores others.
+// ParseFilter reads the parameters id, stream, app, cause, file, since, until, after and limit, and ignores others.
 // Ids are repeated or separated by commas, each a number or a Letter's ID in the server's store.
 func ParseFilter(query url.Values) (f store.Filter, err error) {
 	for _, list := range query["id"] {
@@ -62,13 +71,12 @@ func ParseFilter(query url.Values) (f store.Filter, err error) {
 			}
 		}
 	}
-	if text := query.Get("limit"); text != "" {
-		if f.Limit, err = strconv.ParseInt(text, 10, 64); err != nil || f.Limit < 0 {
-			return f, fmt.Errorf("limit=%s: want a number, 0 or more", text)
+	for name, number := range numbersOf(&f) {
+		if text := query.Get(name); text != "" {
+			if *number, err = strconv.ParseInt(text, 10, 64); err != nil || *number < 0 {
+				return f, fmt.Errorf("%s=%s: want a number, 0 or more", name, text)
+			}
 		}
 	}
 	return f, nil
 }
-
-// ServerRun is the name of the server's own store.
-const ServerRun = "server"
