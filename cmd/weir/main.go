@@ -5,9 +5,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/weir/weir/app"
-	"github.com/weir/weir/internal/apps/file/sink"
-	"github.com/weir/weir/internal/apps/file/source"
+	"github.com/weir/weir/internal/apps/file"
 	"github.com/weir/weir/internal/apps/generate"
 	"github.com/weir/weir/internal/apps/http"
 	"github.com/weir/weir/internal/apps/parse"
@@ -19,6 +17,6 @@ import (
 	"github.com/weir/weir/internal/cli"
 )
 
-var builtIn = slices.Concat([]*app.Declaration{source.File, source.Stdin, sink.File, sink.Stdout}, generate.Apps, parse.Apps, process.Apps, report.Apps, route.Apps, tcp.Apps, syslog.Apps, http.Apps)
+var builtIn = slices.Concat(file.Apps, generate.Apps, http.Apps, parse.Apps, process.Apps, report.Apps, route.Apps, syslog.Apps, tcp.Apps)
 
 func main() { os.Exit(cli.Main(builtIn)) }

@@ -144,7 +144,10 @@ func TestDestroyKeepsTheBacklogUnlessPurged(t *testing.T) {
 		r.must(r.Pause(admin, "s", ""))
 		_, err := post(http.DefaultClient, r.url("s"), fmt.Sprint("purge=", purge))
 		r.must(err)
-		r.must(r.Destroy(admin, "s", purge))
+		if r.must(r.Destroy(admin, "s", false)); purge {
+			r.must(r.Destroy(admin, "s", true))
+			r.refuses(r.Destroy(admin, "s", true), NotFound, "no stream")
+		}
 		if r.restart(); (r.backlog() == 0) != purge {
 			t.Errorf("with purge = %v, the backlog is %d", purge, r.backlog())
 		}

@@ -85,3 +85,8 @@ func (s *Server) clear(r *remains) error {
 	}
 	return s.control.Write([]store.Document{{Kind: remainsKind, Key: r.Name}})
 }
+
+func (s *Server) hasRemains(name string) bool {
+	all, _ := s.control.Documents[remains](remainsKind, name) // what cannot be read cannot be purged either
+	return len(all) > 0 && all[0].Name == name
+}

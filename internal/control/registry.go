@@ -56,13 +56,16 @@ func (s *Server) Apps() []App {
 		replaced[r.id()] = replaced[r.id()] || r.Default
 	}
 	for _, d := range s.Catalogue {
-		r := Registration{Type: string(d.Type), Name: d.Name, Version: BuiltIn, URI: BuiltIn + ":" + d.Name, BootVersion: "2"}
-		apps = append(apps, App{r, !replaced[r.id()], d})
+		apps = append(apps, builtIn(d, !replaced[string(d.Type)+":"+d.Name]))
 	}
 	slices.SortFunc(apps, func(a, b App) int {
 		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Version, b.Version))
 	})
 	return apps
+}
+
+func builtIn(d *app.Declaration, isDefault bool) App {
+	return App{Registration{Type: string(d.Type), Name: d.Name, Version: BuiltIn, URI: BuiltIn + ":" + d.Name, BootVersion: "2"}, isDefault, d}
 }
 
 func (r *registration) view() App {
@@ -75,10 +78,19 @@ func maskURL(text string) string { return secret.Masker(secret.InURL(text))(text
 
 // App returns a version of an app, or its default one if version is empty.
 func (s *Server) App(kind, name, version string) (App, error) {
-	for _, a := range s.Apps() {
-		if a.Type == kind && a.Name == name && (a.Version == version || version == "" && a.Default) {
-			return a, nil
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	replaced := false
+	for _, r := range s.apps {
+		if r.Type != kind || r.Name != name {
+			continue
 		}
+		if replaced = replaced || r.Default; r.Version == version || version == "" && r.Default {
+			return r.view(), nil
+		}
+	}
+	if d, err := s.Catalogue.Find(name, app.Type(kind)); err == nil && (version == "" || version == BuiltIn) {
+		return builtIn(d, !replaced), nil
 	}
 	return App{}, failf(NotFound, "NoSuchAppRegistration", "no %s %q is registered with %s", kind, name, versionText(version))
 }

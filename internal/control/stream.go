@@ -195,9 +195,15 @@ func (s *Server) check(actor Actor, name, definition string) error {
 }
 
 // Destroy undeploys a stream, and forgets its definition, releases, positions and state.
-// Its backlog and dead letters stay for [Retention], unless purge.
+// Its backlog and dead letters stay for [Retention], unless purge, which may also come later.
 func (s *Server) Destroy(actor Actor, name string, purge bool) error {
-	return s.changeStream(name, func(st *stream) error {
+	return s.change(func() error {
+		st, err := s.stream(name)
+		if err != nil && purge && s.hasRemains(name) {
+			st = &stream{Name: name}
+		} else if err != nil {
+			return err
+		}
 		left := &remains{Name: name, Until: time.Now()}
 		if !purge {
 			left.Until = left.Until.Add(Retention)

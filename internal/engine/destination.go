@@ -19,7 +19,7 @@ func (s *stage) logReader(input int) func(context.Context, *flight) error {
 			reached, progress := end.reached()
 			var frames []store.Frame
 			var appended <-chan struct{}
-			if err := s.retry(ctx, nil, func() (err error) { frames, appended, err = reader.Read(); return err }); err != nil {
+			if err := s.retry(ctx, nil, func() (err error) { frames, appended, err = reader.Read(&f.Arena); return err }); err != nil {
 				return err
 			}
 			switch {

@@ -81,14 +81,11 @@ func (r *round) sendAll(destination string, records []app.Record) {
 // send adds a record to a destination's frame. About size bytes come with it.
 func (r *round) send(destination string, record *app.Record, key int64, size int) {
 	frames := r.Frames[destination]
-	if len(frames) == 0 || len(frames[len(frames)-1].Body) >= app.BatchBytes {
-		if len(frames) > 0 || size > app.BatchBytes/8 {
-			size = app.BatchBytes + app.BatchBytes/16
-		}
+	if len(frames) == 0 || !frames[len(frames)-1].Fits(record) {
 		if r.Frames == nil {
 			r.Frames = map[string][]*frame.Builder{}
 		}
-		frames = append(frames, &frame.Builder{Body: make([]byte, 0, size+256)})
+		frames = append(frames, frame.NewBuilder(size+len(frames)*app.BatchBytes))
 		r.Frames[destination], r.needed = frames, true
 	}
 	b := frames[len(frames)-1]

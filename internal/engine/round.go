@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/internal/store"
@@ -53,11 +54,33 @@ func (s *stage) roundLimit() int {
 	return int(limit)
 }
 
+// A busy stage starts its rounds this far apart, unless one is large or a sender waits for it. Rounds
+// back to back would spend a core on commits that nobody is in a hurry for. An idle stage commits at once.
+const (
+	framesPace = 5 * time.Millisecond // other stages read what it commits
+	sinkPace   = 25 * time.Millisecond
+)
+
+// nextRound returns when the next round is due, or zero if none can start.
+func (s *stage) nextRound() time.Time {
+	switch {
+	case s.committing != nil || !s.next.needed || s.holding():
+		return time.Time{}
+	case len(s.next.senders) > 0 || s.next.bytes >= s.roundLimit()/4:
+		return s.opened
+	case len(s.next.Frames) > 0:
+		return s.lastRound.Add(framesPace)
+	}
+	return s.lastRound.Add(sinkPace)
+}
+
 // startRound hands what the stage has done to the committer. No other round may be under way.
 func (s *stage) startRound(ctx context.Context, last bool) {
 	r := s.next
 	r.Lease, r.Read, r.Written, r.done = s.lease, s.read, s.written, make(chan error, 1)
-	s.committing, s.next = r, new(round)
+	if s.committing, s.next = r, new(round); r.needed {
+		s.lastRound = time.Now()
+	}
 	var sync app.Sync
 	if s.preparer != nil {
 		if err := guard(func() error { sync = s.preparer.Prepare(last); return nil }); err != nil {

@@ -47,6 +47,7 @@ type stage struct {
 	// The rest belongs to the goroutine that keeps the order.
 	next          *round // is being filled
 	committing    *round // is with the committer, if not nil
+	lastRound     time.Time
 	read, written int64
 	ended         int // inputs
 }
@@ -113,7 +114,7 @@ func (s *stage) reportEnd(err error) {
 	}
 }
 
-// keepOrder takes the flights through the stage one by one, and starts a round whenever none is under way.
+// keepOrder takes the flights through the stage one by one, and starts each round when it is due.
 func (s *stage) keepOrder(ctx context.Context) error {
 	if err := s.recover(ctx); err != nil {
 		return err
@@ -121,7 +122,7 @@ func (s *stage) keepOrder(ctx context.Context) error {
 	alarm := time.NewTimer(0)
 	defer alarm.Stop()
 	for open := true; open; {
-		if s.committing == nil && s.next.needed && !s.holding() {
+		if at := s.nextRound(); !at.IsZero() && !at.After(time.Now()) {
 			s.startRound(ctx, false)
 		}
 		flights, committed := s.flights, (<-chan error)(nil)
@@ -191,7 +192,7 @@ func (s *stage) nextAlarm() (at time.Time) {
 			consider(n.state.timers.earliest())
 		}
 	}
-	if !s.next.needed && s.committing == nil {
+	if consider(s.nextRound()); !s.next.needed && s.committing == nil {
 		consider(s.deadline())
 	}
 	return at

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/weir/weir/internal/store/frame"
 )
 
 const (
@@ -226,6 +228,7 @@ func (l *logChange) publish(s *Store, name string) (freed int64) {
 	}
 	for len(current.tail) > 0 && (current.tail[0].First < l.first || s.cached > maxCached || len(l.cursors) == 0) {
 		s.cached -= cap(current.tail[0].Body)
+		frame.Recycle(current.tail[0].Body)
 		current.tail[0] = Frame{}
 		current.tail = current.tail[1:]
 	}

@@ -34,9 +34,10 @@ func (s *Store) Reader(m Member) *Reader {
 	return r
 }
 
-// Read returns about a batch of frames. If there are none, it returns a channel that is closed when there are.
-func (r *Reader) Read() ([]Frame, <-chan struct{}, error) {
-	frames, held, more := r.cached()
+// Read returns about a batch of frames, in the memory of an arena.
+// If there are none, it returns a channel that is closed when there are.
+func (r *Reader) Read(arena *app.Arena) ([]Frame, <-chan struct{}, error) {
+	frames, held, more := r.cached(arena)
 	if frames == nil && more == nil {
 		var size int
 		for f, err := range rows(r.store.sql, func(f *Frame) []any { return []any{&f.First, &f.Records, &f.Sealed} },
@@ -52,7 +53,7 @@ func (r *Reader) Read() ([]Frame, <-chan struct{}, error) {
 		}
 		if frames == nil { // dropped meanwhile
 			r.Next = held.next
-			return r.Read()
+			return r.Read(arena)
 		}
 	}
 	if n := len(frames); n > 0 {
@@ -61,7 +62,7 @@ func (r *Reader) Read() ([]Frame, <-chan struct{}, error) {
 	return frames, more, nil
 }
 
-func (r *Reader) cached() (frames []Frame, held extent, more <-chan struct{}) {
+func (r *Reader) cached(arena *app.Arena) (frames []Frame, held extent, more <-chan struct{}) {
 	r.store.mu.Lock()
 	defer r.store.mu.Unlock()
 	l := r.store.logs[r.member.Destination]
@@ -70,7 +71,9 @@ func (r *Reader) cached() (frames []Frame, held extent, more <-chan struct{}) {
 	}
 	i, found := slices.BinarySearchFunc(l.tail, r.Next, func(f Frame, first int64) int { return cmp.Compare(f.First, first) })
 	for size := 0; found && i < len(l.tail) && size < app.BatchBytes/2; i++ {
-		frames, size = append(frames, l.tail[i]), size+len(l.tail[i].Body)
+		f := l.tail[i]
+		f.Body = arena.Copy(f.Body) // the original is recycled when it leaves the tail
+		frames, size = append(frames, f), size+len(f.Body)
 	}
 	return frames, l.extent, nil
 }

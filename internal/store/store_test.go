@@ -52,7 +52,7 @@ func appending(lease *Lease, payloads ...string) *Commit {
 func readAll(t *testing.T, s *Store) (payloads []string, rejected []app.Rejection) {
 	t.Helper()
 	for reader := s.Reader(member); ; {
-		frames, _, err := reader.Read()
+		frames, _, err := reader.Read(new(app.Arena))
 		if must(t, err); frames == nil {
 			return payloads, rejected
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/weir/weir/app"
 )
@@ -21,6 +22,29 @@ type Builder struct {
 	line    int64
 	sets    map[*app.Headers]uint64 // numbered from 1; 0 is the empty set
 }
+
+var bodies = sync.Pool{New: func() any { return new([app.BatchBytes]byte) }}
+
+// NewBuilder returns a builder with room for about size bytes, or for a whole frame if that is much.
+func NewBuilder(size int) *Builder {
+	if size > app.BatchBytes/8 {
+		return &Builder{Body: bodies.Get().(*[app.BatchBytes]byte)[:0]}
+	}
+	return &Builder{Body: make([]byte, 0, size+slack)}
+}
+
+// Recycle takes back a body that is no longer used.
+func Recycle(body []byte) {
+	if cap(body) == app.BatchBytes {
+		bodies.Put((*[app.BatchBytes]byte)(body[:app.BatchBytes]))
+	}
+}
+
+// slack is left for a record's origin and headers.
+const slack = 512
+
+// Fits reports whether r can be added without making the frame larger than a batch.
+func (b *Builder) Fits(r *app.Record) bool { return len(b.Body)+len(r.Payload)+slack <= app.BatchBytes }
 
 // Add appends a copy of r with its partition key.
 func (b *Builder) Add(r *app.Record, key int64) {
