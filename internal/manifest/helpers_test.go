@@ -2,22 +2,15 @@ package manifest
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
-)
 
-// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
+	_ "github.com/weir/weir/internal/seeded"
+)
 
 // marker stands in a test's file where an error should point. It is not written to disk.
 const marker = "‸"

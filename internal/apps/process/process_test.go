@@ -1,7 +1,6 @@
 package process
 
 import (
-	"flag"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,15 +13,8 @@ import (
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/app/apptest"
 	"github.com/weir/weir/internal/appkit"
+	_ "github.com/weir/weir/internal/seeded"
 )
-
-// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 func open(t testing.TB, d *app.Declaration, options ...string) app.Processor {
 	t.Helper()

@@ -1,12 +1,13 @@
 package javadate
 
 import (
-	"flag"
 	"strings"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/weir/weir/internal/seeded"
 )
 
 func mustCompile(t testing.TB, pattern string) *Pattern {
@@ -62,9 +63,6 @@ func TestBadPatternsAreRefused(t *testing.T) {
 }
 
 func TestWhatIsFormattedParsesBack(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	patterns := []*Pattern{mustCompile(t, "yyyyMMddHHmmssSSSZ"), mustCompile(t, "EEEE d MMM y h:m:s.S a XXX"), mustCompile(t, "y D A O")}
 	rapid.Check(t, func(t *rapid.T) {
 		zone := Offset(900 * rapid.IntRange(-48, 56).Draw(t, "quarter hours"))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weir/weir/internal/format/cut"
 	"github.com/weir/weir/internal/format/cut/cuttest"
+	_ "github.com/weir/weir/internal/seeded"
 )
 
 func cutter() cut.Cutter { return new(Cutter) }

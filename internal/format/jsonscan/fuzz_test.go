@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/weir/weir/internal/seeded"
 )
 
 // FuzzScan gives one Scanner a sequence of documents, parted by NUL, and then all of them again.

@@ -4,21 +4,16 @@ import (
 	"bytes"
 	"context"
 	"encoding/json/v2"
-	"flag"
 	"fmt"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
 	"pgregory.net/rapid"
-)
 
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line is parsed later, and wins
-	os.Exit(m.Run())
-}
+	_ "github.com/weir/weir/internal/seeded"
+)
 
 func convert(t rapid.TB, s Settings, objects ...string) *parquet.File {
 	t.Helper()
