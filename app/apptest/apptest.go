@@ -4,7 +4,6 @@ package apptest
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"log/slog"
 	"os"
@@ -106,7 +105,7 @@ func ReadAll(ctx context.Context, env *app.Env, source app.Source) (*app.Batch, 
 	all := new(app.Batch)
 	for {
 		b, err := Read(ctx, source)
-		if errors.Is(err, io.EOF) {
+		if err == io.EOF { //nolint:errorlint // as for the engine, a wrapped one is a failure
 			return all, nil
 		} else if err != nil {
 			return all, err
