@@ -4,21 +4,13 @@ import (
 	"bytes"
 	"encoding/json/v2"
 	"errors"
-	"flag"
 	"os"
 	"reflect"
 	"testing"
 
 	"github.com/weir/weir/internal/dsl"
+	_ "github.com/weir/weir/internal/seeded"
 )
-
-// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 // recordedCase is what Spring Cloud Data Flow 2.11.5 made of one definition.
 type recordedCase struct {

@@ -21,6 +21,11 @@ func TestHintsGiveTheCure(t *testing.T) {
 		"jdbc --db.url=jdbc:x://h;name=shop | log": "--db.url='jdbc:x://h;name=shop'",
 		"a | file --path=My Documents/x.txt":       "--path='My Documents/x.txt'",
 		"a | f --e=o'clock | log":                  `--e="o'clock"`,
+		"a --p=o'brien | f | b --p=d'arc":          `--p="o'brien"`,
+		"a --p=é' --q=users' | b":                  `--p="é'"`,
+		`a --p=o'x | f --e="it's" | b`:             `--p="o'x"`,
+		`a --p=5" | f | b --p=3"`:                  `--p='5"'`,
+		"a --p='x | f | b --q='y":                  "close it",
 		"a | f --e='open | log":                    "end the value with '",
 		"file | file":                              "`out: file`",
 		"a | f | f | f2 | b":                       "`f3: f`",
@@ -84,5 +89,16 @@ func TestErrorJSON(t *testing.T) {
 	got, err := json.Marshal(&dsl.Error{Code: 100, Pos: len("é😀"), Text: "é😀x", Message: "m", Hint: "h"})
 	if want := `{"code":100,"pos":3,"message":"m","hint":"h"}`; err != nil || string(got) != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
+}
+
+func TestQuotedTextMayMentionAppsAndOptions(t *testing.T) {
+	for _, value := range []string{
+		`'a | b --c=d'`, `'run --x='+payload`, `payload+' | b --c='+payload`, `payload.concat('a --x="b"')`,
+		`"o'brien | b --p=d'arc"`, `'a --x=''b''c'`, `rock'n'roll`, `x'a | b'`,
+	} {
+		if s, err := dsl.ParseLines("s", "a --e="+value+" | log"); err != nil || len(s.Apps) != 2 {
+			t.Errorf("%s: got %v, %v", value, s, err)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -19,6 +20,15 @@ const (
 	valueEnders = " \t\r\n|;>"
 )
 
+// strayQuotes matches a value whose first quote reaches into a later option. What tells that from quoted text that
+// mentions an option is a letter or digit against the outside of a quote, as in o'clock, where no expression has one.
+var strayQuotes = regexp.MustCompile(`^[^'"]*(` +
+	`[\pL\pN]['"][^'"]*` + laterOption + `['"]|` +
+	`'[^']*` + laterOption + `'[\pL\pN]|` +
+	`"[^"]*` + laterOption + `"[\pL\pN])`)
+
+const laterOption = `\s--[\w.-]+=[^'"\s]*`
+
 type token struct {
 	kind     kind
 	value    string // Without the outer quotes.
@@ -30,7 +40,7 @@ type dialect struct {
 	symbols      []kind // A symbol comes before any that is its prefix.
 	space        string
 	badCharacter int  // The error code.
-	closeQuotes  bool // Refuse a value that ends with a quote still open.
+	closeQuotes  bool // Refuse a value whose quote stays open, or closes only in another value.
 }
 
 type lexer struct {
@@ -91,7 +101,9 @@ func (l *lexer) scanValue() *Error {
 	case open == 0 && closings == 0:
 		return l.unclosed(l.pos)
 	case open >= 0 && l.closeQuotes:
-		return l.swallowed(l.pos + open)
+		return l.swallowed(l.pos+open, "this quote is never closed, so its value swallows the rest of the definition")
+	case l.closeQuotes && strayQuotes.MatchString(rest[:n]):
+		return l.swallowed(l.pos+strings.IndexAny(rest, quotes), "this quote is closed only in another option's value, so its value swallows all between them")
 	case closings == 1 && oneOf(rest[0], quotes) && rest[0] == rest[n-1]:
 		l.emit(quoted, unquote(rest[:n]), l.pos+n)
 	default:
@@ -154,8 +166,8 @@ func (l *lexer) unclosed(pos int) *Error {
 		withHint("end the value with %c; a backslash does not escape a quote, but '' inside '...' gives one '", l.text[pos])
 }
 
-func (l *lexer) swallowed(pos int) *Error {
-	err := newError(l.text, codeOwn, pos, "this quote is never closed, so its value swallows the rest of the definition")
+func (l *lexer) swallowed(pos int, message string) *Error {
+	err := newError(l.text, codeOwn, pos, "%s", message)
 	if name, ok := optionBefore(l.tokens); ok {
 		value := l.text[l.pos:intendedEnd(l.text, pos+1)]
 		return err.withHint("close it or, if the quote is part of the value, write --%s=%s", name, Quote(value))

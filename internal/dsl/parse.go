@@ -24,7 +24,8 @@ var (
 func Parse(name, text string) (*Stream, error) { return parse(name, text, oneLine) }
 
 // ParseLines is Parse for pipelines that weir runs. Line breaks outside values are white space, and it refuses a
-// quote that opens inside a value and never closes, which Data Flow lets swallow the rest of the definition.
+// quote that opens inside a value and never closes, or closes only in another, which Data Flow lets swallow the apps
+// that follow.
 func ParseLines(name, text string) (*Stream, error) { return parse(name, text, manyLines) }
 
 func parse(name, text string, d dialect) (*Stream, error) {
