@@ -143,6 +143,8 @@ func noMethod(v Value, n *syntax.Node) *Error {
 		return failure("%s of %s does not take %d arguments", name, v.brief(), len(n.Args)-1)
 	case v.kind == kindBytes && table[kindString] != nil:
 		hint = "; make text of them with new String(payload)"
+	case v.kind == kindString && table[kindMap] != nil && opening(v.bytes()) == '{':
+		hint = "; to use JSON text as a Map, write #jsonPath(payload, '$')." + name + "(...)"
 	case v.kind == kindArray && name == "size":
 		hint = "; use .length"
 	}

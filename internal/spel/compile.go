@@ -48,8 +48,9 @@ func (c *compiler) fold(eval evaluator, inputs ...code) code {
 // failing notes a certain failure for Lint, and returns code that fails in that way.
 func (c *compiler) failing(pos int, fault *Error) code {
 	fault.Pos = pos
-	c.fault = cmp.Or(c.fault, fault)
-	return code{eval: func(*Machine) Value { panic(new(*fault)) }}
+	first := cmp.Or(c.fault, fault) // later faults often follow from it
+	c.fault = first
+	return code{eval: func(*Machine) Value { panic(new(*first)) }}
 }
 
 func (c *compiler) compileAll(nodes []*syntax.Node) []code {

@@ -3,6 +3,7 @@ package spel
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/weir/weir/internal/format/jsonscan"
 	"github.com/weir/weir/internal/spel/syntax"
@@ -47,7 +48,9 @@ func (c *compiler) messagePart(n *syntax.Node) (code, bool) {
 		return c.failing(n.Pos, failure("a message has no method %s; did you mean payload.%[1]s(...)?", n.Text)), true
 	}
 	hint := suggest.Hint(n.Text, []string{"payload", "headers"})
-	if hint == "" {
+	if library().classes[n.Text] != nil && n.Text != strings.ToLower(n.Text) {
+		hint = "; the Java type is written T(" + n.Text + ")"
+	} else if hint == "" {
 		hint = `; a field is payload.` + n.Text + `, and a string literal in a stream definition needs '''` +
 			n.Text + `''' or "'` + n.Text + `'"`
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
-	"flag"
 	"fmt"
 	"math/big"
 	"os"
@@ -15,12 +14,11 @@ import (
 	"unicode/utf16"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/weir/weir/internal/seeded"
 )
 
 func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
 	time.Local = time.UTC // the zone in which the cases were recorded
 	os.Exit(m.Run())
 }

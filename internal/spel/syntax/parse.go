@@ -32,6 +32,7 @@ func Parse(src string) (*Node, *Error) {
 // After a fault the parser sees only the end token, so every rule unwinds without further checks.
 type parser struct {
 	tokens []token
+	last   token // the one that was taken before them
 	depth  int
 	err    *Error
 }
@@ -51,6 +52,12 @@ func (p *parser) unexpected(want string) *Node {
 		return p.fail(t.pos, "the expression ends where %s should follow", want)
 	case p.at("&"):
 		return p.fail(t.pos, `a single "&" is not an operator; write "&&" or "and"`)
+	case p.at(">") && p.last.kind == symbolToken && p.last.text == "-":
+		return p.fail(p.last.pos, "there are no lambdas; filter a list with .?[#this > 1] and map it with .![#this * 2]")
+	case t.kind == wordToken && t.text == "in":
+		return p.fail(t.pos, `there is no operator "in"; write {1, 2}.contains(x)`)
+	case t.kind == wordToken && p.last.kind == stringToken:
+		return p.fail(t.pos, `expected %s, found %q; a quote inside '...' is written twice, or put the whole in "..."`, want, t.text)
 	case p.at(comparisons...):
 		return p.fail(t.pos, `expected %s, found %q; comparisons take one value on each side and are joined with "and"`, want, t.text)
 	}
@@ -62,7 +69,7 @@ func (p *parser) peek() token { return p.tokens[0] }
 func (p *parser) next() token {
 	t := p.peek()
 	if t.kind != endToken {
-		p.tokens = p.tokens[1:]
+		p.last, p.tokens = t, p.tokens[1:]
 	}
 	return t
 }
