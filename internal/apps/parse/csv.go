@@ -8,35 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/internal/format/csv"
-	"github.com/weir/weir/internal/format/jsonscan"
 )
 
-func (o *options) validateCSV() error {
-	if o.Delimiter == `\t` || strings.EqualFold(o.Delimiter, "tab") {
-		o.Delimiter = "\t"
-	}
-	if len(o.Delimiter) > 1 || strings.ContainsAny(o.Delimiter, "\"\r\n") {
-		return app.Invalidf("delimiter", "--delimiter must be tab, or one ASCII character other than a quote or a line break")
-	}
-	for i, name := range o.Columns {
-		if slices.Contains(o.Columns[:i], name) {
-			return app.Invalidf("columns", "--columns names %q twice", name)
-		}
-	}
-	return nil
-}
-
 func openCSV(env *app.Env, o *options) (app.Processor, error) {
-	var delimiter byte
-	if o.Delimiter != "" {
-		delimiter = o.Delimiter[0]
-	}
+	delimiter := byte(o.Delimiter)
 	if o.Columns != nil {
-		return eachLine(rowParser(&csv.Layout{Delimiter: cmp.Or(delimiter, ','), Names: o.Columns})), nil
+		return eachLine((&csv.Layout{Delimiter: cmp.Or(delimiter, ','), Names: o.Columns}).Converter()), nil
 	}
 	if env.Instances > 1 {
 		return nil, app.Invalidf("", "parse --format=csv needs --columns to run as several instances, since only one would see the header")
@@ -44,32 +24,33 @@ func openCSV(env *app.Env, o *options) (app.Processor, error) {
 	return &tables{state: env.State, delimiter: delimiter}, nil
 }
 
-func rowParser(layout *csv.Layout) parser {
-	keys := make([][]byte, len(layout.Names))
-	for i, name := range layout.Names {
-		keys[i] = append(jsonscan.AppendQuoted([]byte(","), []byte(name)), ':')
+var errTitle = errors.New("the row has several fields but the first line names one column; if that line is a title, " +
+	"read the input with --mode=csv in place of parse, and if there is only one column, give a --delimiter that it lacks")
+
+// rowParser parses the rows under a header. One with a single name may be a title, which only wider rows can show.
+func (t *tables) rowParser(layout *csv.Layout) parser {
+	convert, delimiters := layout.Converter(), []byte(",;\t")
+	if len(layout.Names)-layout.Unnamed > 1 {
+		return convert
+	} else if t.delimiter != 0 {
+		delimiters = []byte{t.delimiter}
 	}
-	named := len(keys) - layout.Unnamed
 	return func(dst, line []byte) ([]byte, error) {
-		start, n := len(dst), 0
-		for field, err := range csv.Fields(line, layout.Delimiter) {
-			if err != nil {
-				return nil, fmt.Errorf("not a CSV row: %w", err)
-			}
-			if layout.Padded {
-				field = bytes.TrimLeft(field, " ")
-			}
-			if n < named || n < len(keys) && len(field) > 0 {
-				dst = jsonscan.AppendQuoted(append(dst, keys[n]...), field)
-			}
-			n++
+		if slices.ContainsFunc(delimiters, func(d byte) bool { return hasSecondValue(line, d) }) {
+			return nil, errTitle
 		}
-		if n < named || n > len(keys) {
-			return nil, fmt.Errorf("expected %d fields, one for each column, but found %d; "+
-				"quote values that contain the delimiter, or check --delimiter", named, n)
-		}
-		return closeObject(dst, start), nil
+		return convert(dst, line)
 	}
+}
+
+func hasSecondValue(line []byte, delimiter byte) bool {
+	n := 0
+	for field := range csv.Fields(line, delimiter) {
+		if n++; n > 1 && len(field) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // tables parses the rows of each origin by its first line, which it keeps in the state after that line's number and part.
@@ -145,6 +126,6 @@ func (t *tables) use(header []byte) {
 	case piece.Size < len(header):
 		t.err = errors.New("expected one row in each record, but the first has several; put splitter --delimiters='\\n' in front")
 	default:
-		t.parse, t.err = eachLine(rowParser(cutter.Layout)), nil
+		t.parse, t.err = eachLine(t.rowParser(cutter.Layout)), nil
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/weir/weir/internal/format/jsonscan"
 )
 
-// A parser appends the JSON object for a line, which is UTF-8 and not blank.
+// A parser appends the JSON object for a line, which is UTF-8 and not blank. It appends nothing to pass the line over.
 type parser func(dst, line []byte) ([]byte, error)
 
 var errNotUTF8 = errors.New("the line is not UTF-8; name its encoding with the source's --charset")
@@ -26,7 +26,7 @@ func eachLine(parse parser) app.Stateless {
 			return errNotUTF8
 		}
 		object, err := parse(out.Buffer(), line)
-		if err != nil {
+		if err != nil || len(object) == 0 {
 			return err
 		}
 		return appkit.Emit(out, *r, object, appkit.JSON)

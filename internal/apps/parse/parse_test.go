@@ -3,7 +3,6 @@ package parse
 import (
 	stdcsv "encoding/csv"
 	"encoding/json/v2"
-	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,15 +14,8 @@ import (
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/app/apptest"
+	_ "github.com/weir/weir/internal/seeded"
 )
-
-// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 func processor(t testing.TB, options ...string) app.Processor {
 	return apptest.Open[app.Processor](t, declaration, apptest.Env(t), options...)
@@ -109,8 +101,8 @@ func TestRegex(t *testing.T) {
 func TestCSVWithColumns(t *testing.T) {
 	checkLines(t, processor(t, "format=csv", "columns=a,b", "delimiter=tab"), map[string]string{
 		"007\t\"x\t\"\"y\"\"\"": `{"a":"007","b":"x\t\"y\""}`,
-		"1\t2\t3":               `expected 2 fields, one for each column, but found 3`,
-		"1":                     `but found 1`,
+		"1\t2\t3":               `the row has 3 fields but the table has 2 columns`,
+		"1":                     `has 1 fields`,
 		"1\t\"open":             `not closed`,
 	})
 }
@@ -172,6 +164,9 @@ func TestWrittenValuesComeBack(t *testing.T) {
 			"logfmt": fmt.Sprintf("referer=%q userAgent=%q", a, b),
 			"apache": accessHead + `"GET / HTTP/1.1" 200 1 ` + strconv.Quote(a) + " " + strconv.Quote(b),
 		} {
+			if format == "csv" && strings.Trim(a+b, " \t") == "" {
+				continue // an empty row is no record
+			}
 			var got map[string]any
 			result := outcome(t, parsers[format], apptest.Batch(line))[0]
 			err := json.Unmarshal([]byte(result), &got)
@@ -218,5 +213,24 @@ func BenchmarkParse(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestCSVTakesNoTitleForItsHeader(t *testing.T) {
+	for _, c := range []struct {
+		lines, options, want []string
+		rejected             int
+	}{
+		{lines: []string{"Sales report", "id,name", "1,Ann"}, rejected: 2},
+		{lines: []string{"Sales report;;", "id;name;city", "1;Ann;"}, rejected: 2},
+		{lines: []string{"name", "Ann", `"Doe, J"`}, want: []string{`{"name":"Ann"}`, `{"name":"Doe, J"}`}},
+		{lines: []string{"name", "Doe, J"}, options: []string{"delimiter=tab"}, want: []string{`{"name":"Doe, J"}`}},
+		{lines: []string{"a,b", ",", "1,"}, want: []string{`{"a":"1","b":""}`}},
+	} {
+		in := apptest.Batch(c.lines...)
+		out, err := apptest.Process(t.Context(), processor(t, append(c.options, "format=csv")...), in)
+		if got := apptest.Payloads(out); err != nil || !slices.Equal(got, c.want) || len(in.Rejected) != c.rejected {
+			t.Errorf("%q: got %q, the rejections %v and %v", c.lines, got, in.Rejected, err)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/weir/weir/app"
+	"github.com/weir/weir/internal/appkit"
 )
 
 type logOptions struct {
@@ -31,7 +32,7 @@ type logger struct {
 
 func openLog(_ context.Context, env *app.Env, o *logOptions) (app.Sink, error) {
 	o.Name = cmp.Or(o.Name, env.Label)
-	return &logger{logOptions: o, stdout: env.Stdout}, nil
+	return &logger{logOptions: o, stdout: env.Stdout}, appkit.CheckStdout(env)
 }
 
 // Encoder replaces each payload with the printable value.

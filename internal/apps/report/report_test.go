@@ -2,8 +2,8 @@ package report
 
 import (
 	"errors"
-	"flag"
 	"io"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -16,15 +16,8 @@ import (
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/app/apptest"
+	_ "github.com/weir/weir/internal/seeded"
 )
-
-// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a fresh one.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 var timestamps = regexp.MustCompile(`(?m)^\d{4}-\S+ +`)
 
@@ -100,4 +93,17 @@ func TestThroughput(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	})
+}
+
+func TestLogRefusesARedirectionToItsInput(t *testing.T) {
+	out, err := os.Create(t.TempDir() + "/in")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer out.Close()
+	env := apptest.Env(t)
+	env.Stdout, env.IsInput = out, func(string) bool { return true }
+	if _, err := apptest.TryOpen[app.Sink](t, logSink, env); err == nil || !strings.Contains(err.Error(), "also the input") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -7,7 +7,10 @@ import (
 	"iter"
 )
 
-var errQuote = errors.New(`a quoted field is not closed, or has a quote in it that is not doubled ("")`)
+var (
+	errQuote     = errors.New(`a quoted field is not closed, or has a quote in it that is not doubled ("")`)
+	errSecondRow = errors.New("a line break outside quotes starts a second row")
+)
 
 // Fields yields the fields of one record, without their quotes. A field may point into record.
 // A quote has a meaning only at the start of a field. An error is the last thing yielded.
@@ -20,7 +23,7 @@ func Fields(record []byte, delimiter byte) iter.Seq2[[]byte, error] {
 			case f.broken:
 				yield(nil, errQuote)
 			case f.end < len(record) && record[f.end] != delimiter:
-				yield(nil, errors.New("a line break outside quotes starts a second row"))
+				yield(nil, errSecondRow)
 			case yield(f.value(), nil) && f.end < len(record):
 				start = f.end + 1
 				continue

@@ -47,6 +47,22 @@ func (o *objects) decode(data []byte, out cut.Output) {
 	}
 }
 
+// Converter returns a function that appends the JSON object for one row without its line end, or nothing for an empty row.
+// That function is safe for concurrent use.
+func (l *Layout) Converter() func(dst, row []byte) ([]byte, error) {
+	o := newObjects(l)
+	return func(dst, row []byte) ([]byte, error) {
+		r := o.row(dst, row, 0)
+		if r.end < len(row) && !r.broken {
+			return dst, errSecondRow
+		}
+		if err := o.check(&r, row); err != nil || !r.filled {
+			return dst, err
+		}
+		return r.object, nil
+	}
+}
+
 type convertedRow struct {
 	object     []byte
 	end, width int
@@ -101,7 +117,7 @@ func (o *objects) check(r *convertedRow, text []byte) error {
 		return errQuote
 	case r.filled && (r.width < named || r.width > len(o.keys)):
 		return fmt.Errorf("the row has %d fields but the table has %d columns; "+
-			"quote values that contain the delimiter, or check --delimiter and --skip-lines", r.width, named)
+			"quote values that contain the delimiter, or check --delimiter and which line is the header", r.width, named)
 	case len(r.object) > cut.MaxRecord:
 		return cut.ErrTooLarge
 	}

@@ -14,6 +14,34 @@ func disarmed(text string) string {
 	return text
 }
 
+// AppendDisarmed appends rows that are CSV already, with an apostrophe before each cell that a spreadsheet could run.
+func AppendDisarmed(dst, rows []byte, delimiter byte) []byte {
+	copied := 0
+	for start := 0; start < len(rows); {
+		from, to, end := cellAt(rows, start, delimiter)
+		if text := rows[from:to]; startsFormula(text) || to == end && startsFormula(bytes.TrimLeft(text, `"`)) {
+			dst, copied = append(append(dst, rows[copied:from]...), '\''), from
+		}
+		start = end + 1
+	}
+	return append(dst, rows[copied:]...)
+}
+
+// cellAt returns the bounds of the text of the cell at start, and its end. Unlike [scanField] it ends a broken cell at
+// the next delimiter, since its quote may as well close one that an earlier line opened.
+func cellAt(rows []byte, start int, delimiter byte) (from, to, end int) {
+	if open := skipPadding(rows, start, delimiter); open < len(rows) && rows[open] == '"' {
+		if to, end = closeQuote(rows, open, delimiter); to >= 0 {
+			return open + 1, to, end
+		}
+		start = open + 1
+	}
+	for end = start; end < len(rows) && !endsField(rows[end], delimiter); {
+		end++
+	}
+	return start, end, end
+}
+
 // startsFormula reports whether a spreadsheet could run the cell. Some trim spaces first,
 // and some take the full-width signs for the usual ones.
 func startsFormula(cell []byte) bool {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	stdcsv "encoding/csv"
 	"encoding/json/v2"
-	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/weir/weir/internal/format/csv"
+	_ "github.com/weir/weir/internal/seeded"
 )
 
 func TestWriterCells(t *testing.T) {
@@ -46,9 +46,6 @@ func TestWriterMatchesFieldsToColumns(t *testing.T) {
 }
 
 func TestWrittenRowsReadBack(t *testing.T) {
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		_ = flag.Set("rapid.seed", "1")
-	}
 	text := rapid.StringOf(rapid.SampledFrom([]rune("a1é ,;\t\"\n=-'\\")))
 	rapid.Check(t, func(t *rapid.T) {
 		cells := rapid.SliceOfN(text, 1, 40).Draw(t, "cells")
@@ -84,6 +81,23 @@ func BenchmarkAppendRow(b *testing.B) {
 	for b.Loop() {
 		if _, err := w.AppendRow(row, object); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestRowsThatAreTextAreDisarmed(t *testing.T) {
+	for rows, want := range map[string]string{
+		``:                           ``,
+		`-5,+1.5e3,"-1,234.50",a=b,`: `-5,+1.5e3,"-1,234.50",a=b,`,
+		`=1+1,@a, -x,"=""b""", "+c"`: `'=1+1,'@a,' -x,"'=""b""", "'+c"`,
+		`"a,=b",c;=d`:                `"a,=b",c;=d`,
+		"a\r\n=1\r=2,\tb":            "a\r\n'=1\r'=2,'\tb",
+		`"=open,=2`:                  `"'=open,'=2`,
+		`",=1`:                       `",'=1`,
+		`""=1`:                       `"'"=1`,
+	} {
+		if got := string(csv.AppendDisarmed(nil, []byte(rows), ',')); got != want {
+			t.Errorf("%q became %q, want %q", rows, got, want)
 		}
 	}
 }

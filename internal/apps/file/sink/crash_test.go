@@ -13,10 +13,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/weir/weir/app/apptest"
+	_ "github.com/weir/weir/internal/seeded"
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line is parsed later, and wins
 	_ = flag.Set("rapid.checks", "40")
 	os.Exit(m.Run())
 }

@@ -2,13 +2,12 @@ package sink
 
 import (
 	"bytes"
-	"errors"
 	"path"
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/weir/weir/app"
+	"github.com/weir/weir/internal/appkit"
+	"github.com/weir/weir/internal/format/csv"
 	"github.com/weir/weir/internal/format/jsonscan"
 )
 
@@ -20,11 +19,11 @@ const (
 
 // formatting is the options that turn a record into bytes.
 type formatting struct {
-	Format    string    `opt:"format" enum:"lines,csv,parquet" doc:"How records are written. The default follows the file's extension, and is otherwise lines."`
-	Columns   []string  `opt:"columns" doc:"Fields to write as CSV or Parquet, in order. Other fields are left out."`
-	Delimiter delimiter `opt:"delimiter" doc:"Character between CSV cells, or tab. The default is the existing file's, a tab for .tsv, or else a comma."`
-	Binary    bool      `opt:"binary" doc:"Writes each payload as it is, with no newline after it."`
-	Charset   charset   `opt:"charset" default:"UTF-8" doc:"Encoding of the text that is written."`
+	Format    string        `opt:"format" enum:"lines,csv,parquet" doc:"How records are written. The default follows the file's extension, and is otherwise lines."`
+	Columns   []string      `opt:"columns" doc:"Fields to write as CSV or Parquet, in order. Other fields are left out."`
+	Delimiter csv.Delimiter `opt:"delimiter" doc:"Character between CSV cells, or tab. The default is the existing file's, a tab for .tsv, or else a comma."`
+	Binary    bool          `opt:"binary" doc:"Writes each payload as it is, with no newline after it."`
+	Charset   charset       `opt:"charset" default:"UTF-8" doc:"Encoding of the text that is written."`
 }
 
 // formatOption returns an option that changes payloads on their way out, or "".
@@ -44,12 +43,7 @@ func (f *formatting) checkFormat(format string) error {
 	); other != "" {
 		return app.Invalidf(other, "--%s does not apply to the %s format", other, format)
 	}
-	for i, column := range f.Columns {
-		if slices.Contains(f.Columns[:i], column) {
-			return app.Invalidf("columns", "--columns names %q twice", column)
-		}
-	}
-	return nil
+	return appkit.CheckColumns(f.Columns)
 }
 
 func (f *formatting) Validate(*app.Scope) error {
@@ -101,18 +95,4 @@ func appendLine(dst, payload []byte) []byte {
 func startsWith(payload []byte, these string) bool {
 	payload = bytes.TrimLeft(payload, " \t\r\n")
 	return len(payload) > 0 && strings.IndexByte(these, payload[0]) >= 0
-}
-
-// A delimiter parts CSV cells. Zero is none given.
-type delimiter byte
-
-func (d *delimiter) UnmarshalText(text []byte) error {
-	if strings.EqualFold(string(text), "tab") || string(text) == `\t` {
-		text = []byte{'\t'}
-	}
-	if len(text) != 1 || text[0] > unicode.MaxASCII || bytes.ContainsAny(text, "\x00\"\r\n") {
-		return errors.New("want tab, or one ASCII character other than a quote")
-	}
-	*d = delimiter(text[0])
-	return nil
 }

@@ -58,15 +58,12 @@ func (f *formatting) readHeader(name string, content io.ReaderAt, size int64) (*
 
 // delimiterIn returns the expected delimiter, unless the line has only another of the usual ones outside its quotes.
 func delimiterIn(line []byte, expected byte) byte {
-	var bare []byte
-	for i, part := range bytes.Split(line, []byte{'"'}) {
-		if i%2 == 0 {
-			bare = append(bare, part...)
-		}
-	}
-	for _, d := range []byte{expected, '\t', ';', ','} {
-		if bytes.IndexByte(bare, d) >= 0 {
-			return d
+	for _, d := range [...]byte{expected, '\t', ';', ','} {
+		quoted := false
+		for _, c := range line {
+			if quoted = quoted != (c == '"'); c == d && !quoted {
+				return d
+			}
 		}
 	}
 	return expected

@@ -35,6 +35,8 @@ func TestFormats(t *testing.T) {
 		{name: "columns", file: "a", options: []string{"columns=name,age", "delimiter=;"}, records: []string{ann}, want: "name;age\nAnn;\n"},
 		{name: "lines in a CSV file", file: "a.csv", options: []string{"format=lines"}, records: []string{ann}, want: ann + "\n"},
 		{name: "text that is CSV already", file: "a.csv", records: []string{"a,b", "1,2"}, want: "a,b\n1,2\n"},
+		{name: "formulas in text", file: "a.csv", records: []string{"=a,b", `-5,"@x"`, "x,-y"}, want: "'=a,b\n-5,\"'@x\"\nx,'-y\n"},
+		{name: "formulas in text with semicolons", file: "a.csv", records: []string{"a;b", "-1,5;=1", "x, -y;2"}, want: "a;b\n-1,5;'=1\nx, -y;2\n"},
 		{name: "a spreadsheet's file", file: "a.csv", before: "\ufeff\"name\";id;x\r\nCy;3;", records: []string{bob},
 			want: "\ufeff\"name\";id;x\r\nCy;3;\n'=1+1;-5;\r\n"},
 		{name: "disarmed header", file: "a.csv", before: "'@a\n", records: []string{`{"@a":1}`}, want: "'@a\n1\n"},
@@ -69,6 +71,7 @@ func TestRecordsThatDoNotFitAreRejected(t *testing.T) {
 	r := newRig(t).start("path=$D/a.csv", "charset=ISO-8859-1")
 	r.rejects(`{"z":`, "JSON object")
 	r.rejects(`{}`, "no fields")
+	r.rejects(`["a",1]`, "an array")
 	r.rejects(`{"z":"€"}`, `no character '€'`)
 	r.write(`{"a":1,"b":2}`)
 	r.rejects(`{"a":1,"c":3}`, `field "c" is not in the CSV header (a, b)`)
@@ -395,4 +398,13 @@ func BenchmarkAppend(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+}
+
+func TestATildeIsTheHomeDirectory(t *testing.T) {
+	t.Chdir(t.TempDir())
+	r := newRig(t)
+	t.Setenv("HOME", r.path("home"))
+	r.start("path=~/a").write("x")
+	r.finish()
+	r.has(files{"home/a": "x\n"})
 }

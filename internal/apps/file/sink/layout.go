@@ -11,6 +11,7 @@ import (
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/internal/format/csv"
+	"github.com/weir/weir/internal/format/jsonscan"
 	"github.com/weir/weir/internal/format/parquet"
 )
 
@@ -95,11 +96,17 @@ func (l *layout) append(dst []byte, r *app.Record) (_ []byte, err error) {
 
 // appendText takes a line of text for a row that is CSV already. Only the file's extension asked for CSV.
 func (l *layout) appendText(dst, text []byte) ([]byte, error) {
+	if startsWith(text, "[") && jsonscan.Validate(text) == nil {
+		return dst, errors.New("a CSV row is made from a JSON object, and the payload is an array; name its values, or split it with splitter")
+	}
 	if len(l.existing) > 1 && !l.hasText && bytes.IndexByte(text, l.style.Delimiter) < 0 {
 		return dst, errors.New("the payload is neither a JSON object nor a row of this CSV file; --format=lines writes it as it is")
 	}
+	if !l.hasText && l.existing == nil {
+		l.style.Delimiter = delimiterIn(text, l.style.Delimiter)
+	}
 	l.hasText = true
-	return appendLine(dst, text), nil
+	return append(csv.AppendDisarmed(dst, text, delimiterIn(text, l.style.Delimiter)), '\n'), nil
 }
 
 // appendFirstRow settles the header, unless the object turns out to be a bad record.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/weir/weir/app"
+	"github.com/weir/weir/internal/appkit"
 	"github.com/weir/weir/internal/vfs"
 )
 
@@ -50,6 +51,9 @@ func chooseWriter(l *ledger, o *Options) (app.Sink, error) {
 }
 
 func openFile(ctx context.Context, env *app.Env, o *fileOptions) (app.Sink, error) {
+	if err := appkit.ExpandHome(&o.Path, &o.Directory); err != nil {
+		return nil, err
+	}
 	if o.Path == "" {
 		if o.Directory == "" && o.DirectoryExpression == nil {
 			o.Directory = filepath.Join(os.TempDir(), stockName)

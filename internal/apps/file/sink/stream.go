@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/app"
+	"github.com/weir/weir/internal/appkit"
 	"github.com/weir/weir/internal/vfs"
 )
 
@@ -29,6 +30,9 @@ func newStream(f *formatting, name string, write func(context.Context, []byte) e
 }
 
 func openStdout(_ context.Context, env *app.Env, f *formatting) (app.Sink, error) {
+	if err := appkit.CheckStdout(env); err != nil {
+		return nil, err
+	}
 	return newStream(f, "", func(_ context.Context, p []byte) error {
 		_, err := env.Stdout.Write(p)
 		return err
@@ -75,7 +79,7 @@ type device struct {
 }
 
 func openDevice(env *app.Env, path string, f *formatting) (_ app.Sink, err error) {
-	if isPipe(path) && env.IsInput(vfs.Local.Location(path)) {
+	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeDevice == 0 && env.IsInput(vfs.Local.Location(path)) {
 		return nil, app.Invalidf("path", "%s is also the input of this stream", path)
 	}
 	d := new(device)

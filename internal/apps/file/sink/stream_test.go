@@ -3,6 +3,7 @@ package sink
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -59,4 +60,26 @@ func TestANamedPipeWaitsForItsReader(t *testing.T) {
 	got, err := os.ReadFile(r.path("pipe"))
 	r.must(errors.Join(err, <-done))
 	r.equal(string(got), long+"\n")
+}
+
+func TestARedirectionToTheInputIsRefused(t *testing.T) {
+	r := newRig(t)
+	r.add("in", "a\n")
+	out, err := os.OpenFile(r.path("in"), os.O_WRONLY|os.O_APPEND, 0)
+	r.must(err)
+	defer out.Close()
+	r.env.Stdout = out
+	apptest.Open[app.Sink](t, Stdout, r.env)
+
+	r.env.IsInput = func(location string) bool {
+		in, _ := os.Stat(r.path("in"))
+		other, _ := os.Stat(location)
+		return os.SameFile(in, other)
+	}
+	_, err = apptest.TryOpen[app.Sink](t, Stdout, r.env)
+	wantError[*app.Invalid](r, err, "also the input")
+	for _, path := range []string{"/dev/stdout", fmt.Sprint("/dev/fd/", out.Fd())} {
+		_, err = apptest.TryOpen[app.Sink](t, File, r.env, "path="+path)
+		wantError[*app.Invalid](r, err, "also the input")
+	}
 }

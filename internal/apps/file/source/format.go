@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/internal/format/csv"
@@ -39,39 +38,26 @@ func (m mode) contentType() string {
 
 // formatOptions say how text is cut into records.
 type formatOptions struct {
-	Charset   text.Charset `opt:"charset,identity" doc:"Encoding of text that has no byte-order mark, such as windows-1252. The default is UTF-8."`
-	Delimiter string       `opt:"delimiter" doc:"CSV: the character between fields, or tab. The default is to tell comma, semicolon, tab and | apart."`
-	Columns   []string     `opt:"columns" doc:"CSV: names for the columns of a file without a header."`
-	SkipLines *int         `opt:"skip-lines" doc:"CSV: how many lines stand above the header. The default is to recognise a title."`
+	Charset   text.Charset  `opt:"charset,identity" doc:"Encoding of text that has no byte-order mark, such as windows-1252. The default is UTF-8."`
+	Delimiter csv.Delimiter `opt:"delimiter" doc:"CSV: the character between fields, or tab. The default is to tell comma, semicolon, tab and | apart."`
+	Columns   []string      `opt:"columns" doc:"CSV: names for the columns of a file without a header."`
+	SkipLines *int          `opt:"skip-lines" doc:"CSV: how many lines stand above the header. The default is to recognise a title."`
 }
 
 func (o *formatOptions) check(m mode) error {
 	switch {
-	case m != modeCSV && (o.Delimiter != "" || o.Columns != nil || o.SkipLines != nil):
+	case m != modeCSV && (o.Delimiter != 0 || o.Columns != nil || o.SkipLines != nil):
 		return app.Invalidf("mode", "--delimiter, --columns and --skip-lines need --mode=csv")
 	case m.whole() && o.Charset != text.Charset{}:
 		return app.Invalidf("charset", "--mode=%s leaves bytes as they are; --charset needs --mode=lines, csv or json", m)
-	case o.Delimiter != "" && o.delimiter() == 0:
-		return app.Invalidf("delimiter", "--delimiter must be tab or one ASCII character other than a quote or a line end")
 	}
 	return nil
-}
-
-// delimiter is 0 if none or a wrong one is given.
-func (o *formatOptions) delimiter() byte {
-	switch d := o.Delimiter; {
-	case d == `\t` || strings.EqualFold(d, "tab"):
-		return '\t'
-	case len(d) == 1 && d[0] < utf8.RuneSelf && !strings.Contains("\"\r\n", d):
-		return d[0]
-	}
-	return 0
 }
 
 func (o *formatOptions) newCutter(m mode, name string) cut.Cutter {
 	switch m {
 	case modeCSV:
-		return &csv.Cutter{Delimiter: o.delimiter(), Columns: o.Columns, SkipLines: o.SkipLines}
+		return &csv.Cutter{Delimiter: byte(o.Delimiter), Columns: o.Columns, SkipLines: o.SkipLines}
 	case modeJSON:
 		return new(jsondocs.Cutter)
 	}

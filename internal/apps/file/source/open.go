@@ -9,10 +9,14 @@ import (
 	"path"
 
 	"github.com/weir/weir/app"
+	"github.com/weir/weir/internal/appkit"
 	"github.com/weir/weir/internal/vfs"
 )
 
 func openLocal(ctx context.Context, env *app.Env, o *localOptions) (app.Source, error) {
+	if err := appkit.ExpandHome(&o.Path, &o.Directory, &o.Tail, &o.MoveTo); err != nil {
+		return nil, err
+	}
 	if info, err := os.Stat(o.Path + o.Tail); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 		return nil, app.Invalidf("", "%s is a pipe or a device; send it to the stdin source instead", o.Path+o.Tail)
 	}

@@ -273,3 +273,10 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+func TestATildeIsTheHomeDirectory(t *testing.T) {
+	r := newRun(t, "path=~/*.txt")
+	t.Setenv("HOME", t.TempDir())
+	r.write(os.Getenv("HOME")+"/a.txt", "a")
+	r.wantAll("a")
+}

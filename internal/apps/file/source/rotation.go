@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"hash/crc32"
 	"io"
@@ -19,10 +20,12 @@ const tries = 10
 // those last written before a time, and the rest.
 func (s *survey) rotations(ctx context.Context, name string, since int64) (older, newer []file) {
 	neighbours, base := s.neighbours(ctx, name), path.Base(target(name))
-	for _, n := range neighbours {
+	rotated := slices.DeleteFunc(slices.Clone(neighbours), func(n file) bool { return !isRotation(path.Base(withoutCompression(n.path)), base) })
+	sortRotations(rotated, base)
+	for _, n := range rotated {
 		original := withoutCompression(n.path)
 		switch {
-		case s.claimed[n.id] || !isRotation(path.Base(original), base):
+		case s.claimed[n.id]:
 		case original != n.path && slices.ContainsFunc(neighbours, func(o file) bool { return o.path == original }):
 			// It is still being compressed.
 		case n.stamp.Modified < since:
@@ -31,9 +34,38 @@ func (s *survey) rotations(ctx context.Context, name string, since int64) (older
 			newer = append(newer, n)
 		}
 	}
-	slices.SortStableFunc(older, byAge)
-	slices.SortStableFunc(newer, byAge)
 	return older, newer
+}
+
+// sortRotations puts the rotated forms of name oldest first. Among those of one age, the numbers in their names decide.
+// These run the way that files of different ages show; failing that, dates go up and counters down, as with logrotate.
+func sortRotations(files []file, name string) {
+	if len(files) < 2 {
+		return
+	}
+	oldest, newest := slices.MinFunc(files, byAge), slices.MaxFunc(files, byAge)
+	direction := byNumbers(newest, oldest)
+	if oldest.stamp.Modified == newest.stamp.Modified {
+		const shortestDate = len(".270105")
+		if direction = -1; len(path.Base(withoutCompression(oldest.path)))-len(name) >= shortestDate {
+			direction = 1
+		}
+	}
+	slices.SortStableFunc(files, func(a, b file) int { return cmp.Or(byAge(a, b), direction*byNumbers(a, b)) })
+}
+
+// byAge takes no account of a birth after the last write, which tells only when a file was compressed or restored.
+func byAge(a, b file) int {
+	begun := func(f file) int64 { return min(f.stamp.Born, f.stamp.Modified) }
+	return cmp.Or(cmp.Compare(a.stamp.Modified, b.stamp.Modified), cmp.Compare(begun(a), begun(b)))
+}
+
+// byNumbers compares the numbers in two files' names, so that 9 comes before 10.
+func byNumbers(a, b file) int {
+	numbers := func(f file) []string {
+		return strings.FieldsFunc(path.Base(f.path), func(r rune) bool { return r < '0' || r > '9' })
+	}
+	return slices.CompareFunc(numbers(a), numbers(b), func(x, y string) int { return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y)) })
 }
 
 // isRotation reports whether rotated is name with a number or date added: app.log.1, app.log-20270105, app.2.log.

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
+	"os"
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/internal/format/text"
@@ -22,6 +23,7 @@ func (o *stdinOptions) Validate(*app.Scope) error { return o.check(o.Mode) }
 type stdin struct {
 	*reader
 	feed     *feed
+	file     os.FileInfo // nil unless what is written to the input can be read from it
 	whole    bool
 	contents []byte
 	err      error // what ended the input, once all its records are handed over
@@ -29,6 +31,11 @@ type stdin struct {
 
 func openStdin(_ context.Context, env *app.Env, o *stdinOptions) (app.Source, error) {
 	s := &stdin{reader: o.newReader(o.Mode, subject{name: "stdin"}, newPosition(stamp{}, rand.Text()), env.Log), whole: o.Mode.whole()}
+	if file, ok := env.Stdin.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().Type()&^os.ModeNamedPipe == 0 {
+			s.file = info
+		}
+	}
 	s.feed = newFeed(func() (io.Reader, error) {
 		if s.whole {
 			return env.Stdin, nil
@@ -40,6 +47,12 @@ func openStdin(_ context.Context, env *app.Env, o *stdinOptions) (app.Source, er
 
 // Read implements [app.Source].
 func (s *stdin) Read(ctx context.Context, b *app.Batch) error { return fill(ctx, s, b) }
+
+// Reads implements [app.FileReader].
+func (s *stdin) Reads(location string) bool {
+	info, err := os.Stat(location)
+	return err == nil && os.SameFile(info, s.file)
+}
 
 // Close implements [io.Closer].
 func (s *stdin) Close() error {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"strings"
 	"testing"
 
+	"github.com/weir/weir/app"
 	"github.com/weir/weir/app/apptest"
 )
 
@@ -47,6 +49,25 @@ func TestStdinHandsOverWhatIsWaiting(t *testing.T) {
 		go cancel()
 		if _, err := apptest.Read(ctx, r.source); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: after the stop, got %v", mode, err)
+		}
+	}
+}
+
+func TestStdinReadsTheFileThatIsRedirectedToIt(t *testing.T) {
+	r := newStdinRun(t, nil)
+	r.write("in", "a")
+	r.write("other", "a")
+	r.must(os.Link("in", "same"))
+	for _, c := range []struct {
+		stdin, location string
+		want            bool
+	}{{"in", "in", true}, {"in", "same", true}, {"in", "other", false}, {"in", "missing", false}, {os.DevNull, os.DevNull, false}} {
+		in, err := os.Open(c.stdin)
+		r.must(err)
+		defer in.Close()
+		r.env.Stdin = in
+		if r.open(); r.source.(app.FileReader).Reads(c.location) != c.want {
+			t.Errorf("with %s as the input, Reads(%q) is not %v", c.stdin, c.location, c.want)
 		}
 	}
 }

@@ -82,10 +82,6 @@ func (t *tail) look(ctx context.Context) error {
 	return nil
 }
 
-func byAge(a, b file) int {
-	return cmp.Or(cmp.Compare(a.stamp.Modified, b.stamp.Modified), cmp.Compare(a.stamp.Born, b.stamp.Born))
-}
-
 // locate finds a follower's file by its id.
 func (s *survey) locate(ctx context.Context, f *follower) bool {
 	at, ok := s.matches[f.Followed.ID]

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
 	"github.com/weir/weir/app/apptest"
+	_ "github.com/weir/weir/internal/seeded"
 )
 
 // liveAndStopped runs a test of a following source twice: the second time, resume restarts the source.
@@ -208,4 +210,34 @@ func TestEachRunOfOnceReadsWhatWasWrittenSince(t *testing.T) {
 			rt.Fatalf("got %q, want %q", got, want)
 		}
 	})
+}
+
+func TestRotationsOfOneAgeAreReadInTheOrderOfTheirNames(t *testing.T) {
+	// The names are oldest first. One that ends in ! is older than the rest.
+	for _, names := range []string{
+		"app.log.10.gz app.log.9.gz app.log.2 app.log.1",
+		"app.log-20270103.gz app.log-20270104 app.log-20270105",
+		"app-2027-01-05.9.log app-2027-01-05.10.log app-2027-01-06.1.log",
+		"app.8.log! app.9.log app.10.log app.11.log",
+	} {
+		r, then := newRun(t, "tail=app.log", "settle=0"), time.Now().Add(-time.Minute)
+		r.writeOld("app.log", "first\n")
+		r.wantAll("first")
+		r.must(os.Remove("app.log"))
+		want := strings.Fields(names)
+		for _, line := range slices.Sorted(slices.Values(want)) {
+			name, older := strings.CutSuffix(line, "!")
+			text, written := line+"\n", then
+			if strings.HasSuffix(name, ".gz") {
+				text = gzipped(text)
+			}
+			if older {
+				written = then.Add(-time.Minute)
+			}
+			r.write(name, text)
+			r.must(os.Chtimes(name, time.Time{}, written))
+		}
+		r.write("app.log", "last\n")
+		r.wantAll(append(want, "last")...)
+	}
 }
