@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -10,9 +9,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/weir/weir/internal/auth"
+	"github.com/weir/weir/internal/cli/shell"
 	"github.com/weir/weir/internal/suggest"
 )
 
@@ -27,7 +26,7 @@ func (c *cli) userCommand() *cobra.Command {
 		return "", nil
 	})
 	add.Short = "Add a user, whose password is asked for or read from standard input"
-	add.Example = "  weir server user add ann --role view,create,deploy\n  weir server user add ann --role view --replace < password.txt"
+	add.Example = "  weir server user add ann --role view,create,deploy,modify\n  weir server user add ann --role view --replace < password.txt"
 	return c.accountGroup(auth.User, "Manage the users who may log in to the server", add)
 }
 
@@ -36,7 +35,7 @@ func (c *cli) tokenCommand() *cobra.Command {
 		return account.NewToken() + "\n", nil
 	})
 	add.Short = "Add a token, and print it this once"
-	add.Example = "  export WEIR_TOKEN=$(weir server token add ci --role view,deploy)"
+	add.Example = "  export WEIR_TOKEN=$(weir server token add ci --role view,modify)"
 	return c.accountGroup(auth.Token, "Manage the bearer tokens that the server accepts", add)
 }
 
@@ -98,19 +97,15 @@ func readNewPassword(command *cobra.Command) (string, error) {
 		line, _, _ := strings.Cut(string(text), "\n")
 		return strings.TrimSuffix(line, "\r"), err
 	}
-	var entries [2][]byte
-	for i, prompt := range []string{"Password: ", "Password again: "} {
-		fmt.Fprint(command.ErrOrStderr(), prompt)
-		entry, err := term.ReadPassword(int(os.Stdin.Fd()))
-		if fmt.Fprintln(command.ErrOrStderr()); err != nil {
-			return "", err
-		}
-		entries[i] = entry
+	password, err := shell.Ask("Password: ", true)
+	if password == "" || err != nil {
+		return "", err
 	}
-	if !bytes.Equal(entries[0], entries[1]) {
-		return "", usagef("the two passwords differ")
+	again, err := shell.Ask("Password again: ", true)
+	if err == nil && again != password {
+		err = usagef("the two passwords differ")
 	}
-	return string(entries[0]), nil
+	return password, err
 }
 
 func (c *cli) accountListCommand(kind auth.Kind) *cobra.Command {
