@@ -45,8 +45,8 @@ func (t *tables) rowParser(layout *csv.Layout) parser {
 
 func hasSecondValue(line []byte, delimiter byte) bool {
 	n := 0
-	for field := range csv.Fields(line, delimiter) {
-		if n++; n > 1 && len(field) > 0 {
+	for field, err := range csv.Fields(line, delimiter) {
+		if n++; n > 1 && (len(field) > 0 || err != nil) {
 			return true
 		}
 	}
