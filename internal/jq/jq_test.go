@@ -150,3 +150,10 @@ func FuzzDecodeAndEncode(f *testing.F) {
 		}
 	})
 }
+
+func TestRoundingLeavesLongIntegersAlone(t *testing.T) {
+	got, err := evaluate(t, `.[] | [floor, ceil, round, trunc]`, `[-9007199254740993, -2.5]`)
+	if want := `[-9007199254740993,-9007199254740993,-9007199254740993,-9007199254740993] [-3,-2,-3,-2]`; got != want || err != nil {
+		t.Errorf("got %s, %v", got, err)
+	}
+}

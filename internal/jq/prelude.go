@@ -2,7 +2,8 @@ package jq
 
 import "github.com/itchyny/gojq"
 
-// prelude replaces the built-in functions that show the order of keys or can grow without bound, and defines what [rewrite] calls.
+// prelude replaces the built-in functions that show the order of keys, can grow without bound or lose an integer's digits,
+// and defines what [rewrite] calls.
 const prelude = `
 def keys_unsorted: if type == "object" then _weir_keys($_weir_order) else keys end;
 def _weir_each: if type == "object" then .[_weir_keys($_weir_order)[]] else .[] end;
@@ -23,6 +24,11 @@ def _weir_multiply_by(a; b): b as $b | a |= _weir_product(.; $b);
 def _weir_add: add; def add: if type == "object" then map(.) end | _weir_add | _weir_size;
 def _weir_join(s): join(s); def join(s): if type == "object" then map(.) end | _weir_join(s) | _weir_size;
 def _weir_setpath(p; v): setpath(p; v); def setpath(p; v): _weir_setpath(p | _weir_path; v);
+def _weir_rounded(f): if type == "number" and fabs >= 9007199254740992 then . else f end;
+def _weir_floor: floor; def floor: _weir_rounded(_weir_floor);
+def _weir_ceil: ceil; def ceil: _weir_rounded(_weir_ceil);
+def _weir_round: round; def round: _weir_rounded(_weir_round);
+def _weir_trunc: trunc; def trunc: _weir_rounded(_weir_trunc);
 .`
 
 // compile returns code that takes a *keyOrder as its one variable.
