@@ -44,6 +44,9 @@ func TestServerRunsInTheBackground(t *testing.T) {
 	s.fails("no log", "server", "log")
 	pid := s.startInBackground()
 	s.must(201, "POST /streams/definitions", streamForm("s", `time --fixed-rate=5ms | transform --expression="'tick'" | file --path=out`, true))
+	s.must(201, "POST /streams/definitions", streamForm("own-log", "file --directory=data --mode=lines --settle=0s | out: file --path=copy", true))
+	s.await("the data directory to be read", func() bool { return strings.Contains(s.read("copy"), "msg=listening") })
+	s.must(200, "DELETE /streams/definitions/own-log", "")
 	s.fails("already has a server, running at "+s.url, "server", "start", "--port=0")
 	s.fails("is in use", "server", "start", "--data-dir=other", "--port", s.url[strings.LastIndex(s.url, ":")+1:])
 

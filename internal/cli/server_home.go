@@ -23,7 +23,7 @@ import (
 type serverHome string
 
 func (h serverHome) path(name string) string     { return filepath.Join(string(h), name) }
-func (h serverHome) lockFile() string            { return h.path("server.lock") }
+func (h serverHome) lockFile() string            { return h.path(".server.lock") }
 func (h serverHome) logFile() string             { return h.path("server.log") }
 func (h serverHome) certificateFile() string     { return h.path("tls/cert.pem") }
 func (h serverHome) keyFile() string             { return h.path("tls/key.pem") }
@@ -59,7 +59,8 @@ var livePhases = []serverPhase{serverStarting, serverRunning, serverStopping}
 
 // A serverClaim is the lock file's descriptor, which stays open until the process ends. The kernel names the holder of
 // a record lock and drops the lock when it dies, so a process id learnt that way is never stale. The server must not
-// open the file again, as closing it would drop the lock too.
+// open the file again, as closing it would drop the lock too; its name is hidden so that a stream which
+// watches the directory passes it by.
 type serverClaim uintptr
 
 // claim makes this process the directory's one server.
