@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -50,13 +49,13 @@ func (c *cli) registered(command *cobra.Command) ([]registration, error) {
 	if c.session == nil && !c.serverNamed() {
 		return nil, nil
 	}
+	var all []registration
 	k, err := c.newCall(command)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		all, err = k.List[registration](k.ctx, client.Get(appsRoute))
 	}
-	all, err := k.List[registration](k.ctx, client.Get(appsRoute))
-	if errors.Is(err, syscall.ECONNREFUSED) {
-		fmt.Fprintf(command.ErrOrStderr(), "weir: no server is running at %s, so only the built-in apps are known\n", k.URL())
+	if failure := c.serverFailure(err); errors.Is(failure, errNoServer) {
+		report(fmt.Errorf("only the built-in apps are known, as %w", failure))
 		return nil, nil
 	}
 	return slices.DeleteFunc(all, registration.isBuiltIn), err

@@ -70,18 +70,15 @@ Exit status: 0 done; 1 failed; 2 wrong usage or definition; 3 finished, but some
 	root.AddCommand(evalCommand(), httpCommand(), c.purgeCommand(), schemaCommand())
 	root.AddCommand(c.remote(c.explainCommand(), c.appCommand(), c.streamCommand(), c.runtimeCommand(), c.dataflowCommand(),
 		c.statusCommand(), c.deadCommand())...)
+	root.AddCommand(c.runCommand())
+	root.AddCommand(c.remote(c.shellCommand())...)
 	for _, command := range c.serverCommands() {
 		if root.AddCommand(command); command.Name() == "backup" {
 			c.remote(command)
 		}
 	}
-	if c.session == nil {
-		root.AddCommand(c.runCommand())
-		root.AddCommand(c.remote(c.shellCommand())...)
-	} else {
-		root.AddCommand(c.session.commands()...)
-		root.Long, root.Example = "Type a command, with or without `weir` before it.", `  stream create ticks --definition "time | log" --deploy`
-		root.CompletionOptions.DisableDefaultCmd = true
+	if c.session != nil {
+		c.session.adapt(root)
 	}
 	root.SetGlobalNormalizationFunc(flagName)
 	return root

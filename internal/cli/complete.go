@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -138,10 +137,12 @@ func (s *session) complete(args []string) []shell.Choice {
 }
 
 func (s *session) completions(args []string) (choices []shell.Choice, _ cobra.ShellCompDirective) {
+	// Cobra reports a mistake in the line straight to os.Stderr, which would garble the editor's screen.
+	defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr)
+	os.Stderr = nil
 	var out strings.Builder
 	root := s.cli().root()
 	root.SetOut(&out)
-	root.SetErr(io.Discard)
 	root.SetArgs(append([]string{cobra.ShellCompRequestCmd}, args...))
 	_ = root.Execute() // leaves no lines if it fails
 	lines, last, _ := strings.CutLast(out.String(), ":")
@@ -152,10 +153,12 @@ func (s *session) completions(args []string) (choices []shell.Choice, _ cobra.Sh
 	}
 	for line := range strings.Lines(lines) {
 		text, explanation, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
-		isFlag := strings.HasPrefix(text, "-")
-		if text == printable(text) && (!isFlag || strings.HasPrefix(text, "--")) {
-			choices = append(choices, shell.Choice{Text: text, Explanation: strings.ReplaceAll(explanation, "`", ""),
-				Partial: directive&cobra.ShellCompDirectiveNoSpace != 0 && !isFlag})
+		choice := shell.Choice{Text: text, Explanation: strings.ReplaceAll(explanation, "`", "")}
+		if directive&cobra.ShellCompDirectiveNoSpace != 0 {
+			choice.Kind = shell.Phrase
+		}
+		if isShorthand := len(text) == 2 && text[0] == '-'; text == printable(text) && !isShorthand {
+			choices = append(choices, choice)
 		}
 	}
 	return choices, directive
@@ -166,7 +169,7 @@ func fileChoices(typed string) (choices []shell.Choice) {
 	entries, _ := os.ReadDir(filepath.Clean(dir))
 	for _, entry := range entries {
 		if path := dir + entry.Name(); entry.IsDir() && path == printable(path) {
-			choices = append(choices, shell.Choice{Text: path + "/", Partial: true})
+			choices = append(choices, shell.Choice{Text: path + "/", Kind: shell.Stem})
 		} else if path == printable(path) {
 			choices = append(choices, shell.Choice{Text: path})
 		}

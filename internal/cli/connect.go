@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -16,11 +15,12 @@ import (
 
 	"github.com/weir/weir/internal/cli/shell"
 	"github.com/weir/weir/internal/client"
-	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/internal/view"
 )
 
 const defaultServer = "http://localhost:9393"
+
+var errNoServer = errors.New("no server is running")
 
 // A connection is the flags that say where the server is, and how to sign in.
 type connection struct {
@@ -36,10 +36,10 @@ func (c *cli) remote(commands ...*cobra.Command) []*cobra.Command {
 	for _, command := range commands {
 		flags := command.PersistentFlags()
 		flags.StringVar(&c.connection.URL, "server", "",
-			"the server's `URL` (default $WEIR_SERVER, else the data directory's running server, else "+defaultServer+")")
+			"the server's `URL` (default $WEIR_SERVER, else the data directory's, else "+defaultServer+")")
 		flags.StringVar(&c.connection.Username, "username", "", "sign in with this `name` (default $WEIR_USERNAME; or set $WEIR_TOKEN)")
 		flags.StringVar(&c.connection.Password, "password", "", "the password (default $WEIR_PASSWORD, else asked for)")
-		flags.StringVar(&c.connection.CAFile, "ca-file", "", "trust the certificates in this PEM `file` (default $WEIR_CA_FILE)")
+		flags.StringVar(&c.connection.CAFile, "ca-file", "", "also trust the certificates in this PEM `file` (default $WEIR_CA_FILE)")
 		flags.BoolVar(&c.connection.SkipVerify, "skip-ssl-validation", false, "accept any certificate, also an impostor's")
 	}
 	return commands
@@ -54,16 +54,22 @@ func (to *connection) shellFlags(command *cobra.Command) {
 	flags.StringVar(&to.proxyPassword, "proxy-password", "", "the proxy's password")
 }
 
-// inUse returns the command's own connection if it has one, and otherwise that of the shell that it runs in.
+// inUse returns the command's own connection if that names a server. Within a shell it is otherwise the shell's, as
+// amended by the command's flags.
 func (c *cli) inUse() *connection {
 	if c.session == nil || c.connection.URL != "" {
 		return &c.connection
 	}
-	if c.connection.Username+c.connection.Password+c.connection.CAFile != "" || c.connection.SkipVerify {
-		c.connection.URL = c.session.connection.URL
-		return &c.connection
+	own, shared := c.connection, &c.session.connection
+	if own.Username+own.Password+own.CAFile == "" && !own.SkipVerify {
+		return shared
 	}
-	return &c.session.connection
+	amended := *shared
+	amended.CAFile, amended.SkipVerify = cmp.Or(own.CAFile, shared.CAFile), own.SkipVerify || shared.SkipVerify
+	if own.Username+own.Password != "" {
+		amended.Username, amended.Password, amended.tokenCommand = cmp.Or(own.Username, shared.Username), own.Password, ""
+	}
+	return &amended
 }
 
 // serverNamed reports whether the user has said where the server is.
@@ -79,8 +85,14 @@ func (c *cli) asksServer(run string) bool {
 func (c *cli) client() (*client.Client, error) {
 	to := c.inUse()
 	config := to.Config
-	config.URL = cmp.Or(config.URL, os.Getenv("WEIR_SERVER"), c.localServer(), defaultServer)
-	config.CAFile = cmp.Or(config.CAFile, os.Getenv("WEIR_CA_FILE"))
+	local, certificate := c.localServer()
+	if local == "" && c.dataDir != "" && !c.serverNamed() { // whatever has the default port is not the one that was meant
+		return nil, fmt.Errorf("%w on %s; `weir server start%s` starts one", errNoServer, c.dataDir, c.dataDirFlag())
+	}
+	config.URL = cmp.Or(config.URL, os.Getenv("WEIR_SERVER"), local, defaultServer)
+	if config.CAFile = cmp.Or(config.CAFile, os.Getenv("WEIR_CA_FILE")); config.URL == local {
+		config.CAFile = cmp.Or(config.CAFile, certificate)
+	}
 	if config.Username == "" {
 		config.Token = os.Getenv("WEIR_TOKEN")
 	}
@@ -125,20 +137,24 @@ func (to *connection) ask(username string) (_, password string, err error) {
 	return username, password, err
 }
 
-// localServer returns the address of the data directory's server, if that is running.
-func (c *cli) localServer() string {
+// localServer returns the address of the data directory's server if that is running, and its self-signed certificate.
+func (c *cli) localServer() (address, certificateFile string) {
 	dataDir, err := c.dataDirectory()
-	if err != nil || !store.ServerDir(dataDir).Running() {
-		return ""
+	if err != nil {
+		return "", ""
 	}
-	address, _ := os.ReadFile(filepath.Join(string(store.ServerDir(dataDir)), "address")) // absent while it starts
-	return strings.TrimSpace(string(address))
+	home := serverHome(dataDir)
+	state, _ := home.state() // a server that cannot be seen is not found
+	if _, err := os.Stat(home.certificateFile()); err != nil {
+		return state.URL, ""
+	}
+	return state.URL, home.certificateFile()
 }
 
 // serverFailure gives the failure of a request its exit status, and says what to do about it.
 func (c *cli) serverFailure(err error) error {
 	if silent, ok := errors.AsType[*client.Unreachable](err); ok && errors.Is(err, syscall.ECONNREFUSED) {
-		return fmt.Errorf("no server is running at %s\nStart one with `weir server start`, or name another with --server or WEIR_SERVER", silent.Host)
+		return fmt.Errorf("%w at %s; `weir server start` starts one, and --server or WEIR_SERVER names another", errNoServer, silent.Host)
 	}
 	refusal, ok := errors.AsType[*client.Error](err)
 	if !ok {

@@ -40,7 +40,7 @@ func sendsHTTP(command *cobra.Command, request func() (client.Request, error)) {
 	target, flags := subject(command, "target", "the `URL` to call", cobra.NoFileCompletions), command.Flags()
 	flags.StringVar(&config.Username, "username", "", "sign in with this `name`")
 	flags.StringVar(&config.Password, "password", "", "the password")
-	flags.StringVar(&config.CAFile, "ca-file", "", "trust the certificates in this PEM `file`")
+	flags.StringVar(&config.CAFile, "ca-file", "", "also trust the certificates in this PEM `file`")
 	flags.BoolVar(&config.SkipVerify, "skip-ssl-validation", false, "accept any certificate, also an impostor's")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		config.URL = *target

@@ -84,7 +84,7 @@ func (c *cli) deadListCommand() *cobra.Command {
 			if v.Queued {
 				v.Cause = "(queued for replay) " + v.Cause
 			}
-			t.row(v.ID, v.Time.Local().Format(time.DateTime), v.App, place(v), shorten(v.Cause, 200))
+			t.row(v.ID, localTime(v.Time), v.App, place(v), shorten(v.Cause, 200))
 			return nil
 		})
 		if err = errors.Join(err, t.Flush()); shown < total {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -63,7 +64,7 @@ func (c *cli) streamHistoryCommand() *cobra.Command {
 		Version int
 		Info    struct {
 			Status       struct{ StatusCode string }
-			LastDeployed any
+			LastDeployed time.Time
 			Description  string
 		}
 		Pkg struct{ Metadata struct{ Version string } }

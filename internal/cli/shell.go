@@ -55,6 +55,22 @@ Data Flow's --dataflow.uri, --dataflow.username, --dataflow.password and --sprin
 	return command
 }
 
+// adapt makes a tree of commands the shell's.
+func (s *session) adapt(root *cobra.Command) {
+	root.Long, root.Example = "Type a command, with or without `weir` before it.", `  stream create ticks --definition "time | log" --deploy`
+	root.CompletionOptions.DisableDefaultCmd = true
+	// These take over the process's signals and standard input.
+	for _, command := range root.Commands() {
+		if name := command.Name(); slices.Contains([]string{"run", "shell"}, name) {
+			command.Hidden = true
+			command.RunE = func(*cobra.Command, []string) error {
+				return usagef("`weir %s` needs a process of its own, so run it outside the shell", name)
+			}
+		}
+	}
+	root.AddCommand(s.commands()...)
+}
+
 // commands returns those that exist only within the shell.
 func (s *session) commands() []*cobra.Command {
 	script := leaf("script FILE", "Run the commands in a file, up to the first that fails", "script streams.txt")

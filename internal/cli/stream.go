@@ -43,7 +43,7 @@ func (c *cli) streamName(command *cobra.Command) *string {
 func (c *cli) streamCreateCommand() *cobra.Command {
 	command := leaf("create NAME --definition DEFINITION", "Create a stream", "weir stream create ticks --definition 'time | log' --deploy")
 	name := subject(command, "name", "the stream's `name`", cobra.NoFileCompletions)
-	definition := required(command, "definition", "the stream, as `'source | processor | sink'`")
+	definition := required(command, "definition", "the stream's `definition`: 'source | processor | sink'")
 	completeFlag(command, "definition", c.completeServerDefinition)
 	description := command.Flags().String("description", "", "what the stream is for")
 	deploy := command.Flags().Bool("deploy", false, "deploy it at once")

@@ -68,12 +68,11 @@ func textOf(value any) string {
 	return fmt.Sprint(value)
 }
 
-// localTime shows a time from the server in the user's zone.
-func localTime(value any) string {
-	if at, err := time.Parse(time.RFC3339, textOf(value)); err == nil {
-		return at.Local().Format(time.DateTime)
+func localTime(at time.Time) string {
+	if at.IsZero() {
+		return "-"
 	}
-	return textOf(value)
+	return at.Local().Format(time.DateTime)
 }
 
 // indented lays out a text if it is JSON.

@@ -106,8 +106,8 @@ func (c *cli) streamPeekCommand() *cobra.Command {
 	command := leaf("peek NAME", "Show live records as they leave an app, without taking them",
 		"weir stream peek ticks", "weir stream peek ingest --app filter --limit 100 --timeout 1m --json")
 	name, label := c.streamName(command), c.labelFlag(command, "watch the app with this `label`, instead of what reaches the last")
-	limit := command.Flags().Uint("limit", 10, "stop after this `number` of records")
-	timeout := command.Flags().Duration("timeout", 10*time.Second, "stop after this long")
+	limit := command.Flags().Uint("limit", 10, "stop after this `number` of records; 0 is no limit")
+	timeout := command.Flags().Duration("timeout", 10*time.Second, "stop after this long; 0 is no limit")
 	type peeked struct {
 		App string
 		view.Content

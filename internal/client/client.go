@@ -23,7 +23,7 @@ type Config struct {
 	URL                string
 	Token              string
 	Username, Password string
-	// CAFile holds the certificates to trust, as PEM, instead of the system's.
+	// CAFile holds certificates to trust, as PEM, besides the system's.
 	CAFile     string
 	SkipVerify bool
 	// Proxy replaces the proxy that the environment names.
@@ -63,7 +63,9 @@ func New(config Config) (*Client, error) {
 		if err != nil {
 			return nil, err
 		}
-		if transport.TLSClientConfig.RootCAs = x509.NewCertPool(); !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(pem) {
+		system, _ := x509.SystemCertPool() // nil if there are none
+		transport.TLSClientConfig.RootCAs = cmp.Or(system, x509.NewCertPool())
+		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(pem) {
 			return nil, fmt.Errorf("%s holds no certificate in PEM format", config.CAFile)
 		}
 	}

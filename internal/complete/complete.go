@@ -26,9 +26,6 @@ const probe = "weir__probe"
 // or what may follow an app. It proposes nothing inside quotes or after a mistake.
 func Stream(catalogue plan.Catalogue, start string) []Proposal {
 	head := start[:strings.LastIndexAny(start, " \t\r\n|>")+1]
-	if !strings.HasPrefix(start[len(head):], "-") {
-		head = start[:max(len(head), strings.LastIndexByte(start, ':')+1)]
-	}
 	word := start[len(head):]
 	words := slices.Concat(apps(catalogue, head), options(catalogue, head, word), destinations(head))
 	var proposals []Proposal

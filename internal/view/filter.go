@@ -66,7 +66,7 @@ func ParseFilter(query url.Values) (f store.Filter, err error) {
 	}
 	for name, at := range timesOf(&f) {
 		if text := query.Get(name); text != "" {
-			if *at, err = time.Parse(time.RFC3339, text); err != nil {
+			if *at, err = time.Parse(time.RFC3339, text); err != nil || at.UTC().Year() < 2 || at.UTC().Year() > 9999 { // the zero time would choose all
 				return f, fmt.Errorf("%s=%s: want a time such as 2027-01-05T08:00:00Z", name, text)
 			}
 		}

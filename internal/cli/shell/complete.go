@@ -10,9 +10,18 @@ import (
 // A Choice is one way to complete an argument. Its Text is the whole argument.
 type Choice struct {
 	Text, Explanation string
-	// Partial says that more of the argument is to come, so it needs quotes and no space after it.
-	Partial bool
+	Kind              Kind
 }
+
+// A Kind says what may follow a choice.
+type Kind int
+
+// The kinds of choice.
+const (
+	Whole  Kind = iota // the next argument
+	Stem               // more of the same word, as after a directory
+	Phrase             // more words of the same argument, which therefore needs quotes
+)
 
 // A Completer returns the choices for the last of a command's arguments, which may be empty.
 type Completer func(args []string) []Choice
@@ -24,10 +33,9 @@ func (c Completer) complete(line string) (string, []Choice) {
 		words = append(words, word{start: len(line), end: len(line)})
 	}
 	last := words[len(words)-1]
-	if strings.HasPrefix(last.text, "--") && strings.Contains(last.text, "=") && line[last.start] == '-' {
-		flag, value, _ := strings.Cut(last.text, "=")
-		last.text, last.start = value, last.start+len(flag)+1
-		words = append(words[:len(words)-1], word{text: flag}, last)
+	if flag := flagPrefix().FindString(line[last.start:]); flag != "" {
+		last.text, last.start = last.text[len(flag):], last.start+len(flag)
+		words = append(words[:len(words)-1], word{text: strings.TrimSuffix(flag, "=")}, last)
 	}
 	if last.open == 0 && line[last.start:] != last.text {
 		return line, nil // its quote is closed
@@ -44,20 +52,18 @@ func (c Completer) complete(line string) (string, []Choice) {
 	added, quote := common[len(last.text):], last.open
 	if quote != 0 {
 		line += escaped(added, quote)
-	} else if choices[0].Partial || strings.ContainsAny(common, space+`'"`) {
+	} else if choices[0].Kind == Phrase || strings.ContainsAny(common, space+`'"`) {
 		quote = '"'
 		line = line[:last.start] + `"` + escaped(common, quote)
 	} else {
 		line += added
 	}
-	switch {
+	switch kind := choices[0].Kind; {
 	case len(choices) > 1 && added == "":
 		return line, choices
-	case len(choices) > 1:
+	case len(choices) > 1, kind == Stem, kind == Phrase && strings.TrimRight(common, "=: ") != common:
 		return line, nil
-	case choices[0].Partial && strings.ContainsAny(common[max(len(common)-1, 0):], "=: "):
-		return line, nil
-	case choices[0].Partial || quote == 0:
+	case kind == Phrase, quote == 0:
 		return line + " ", nil
 	}
 	return line + string(quote) + " ", nil

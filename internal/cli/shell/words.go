@@ -13,9 +13,9 @@ import (
 const space = " \t\r\n"
 
 var (
-	// opening matches up to the quote that opens a word, or the value in --flag="value".
-	opening = lazy(`^(?:--[\w.-]+=)?['"]`)
-	escape  = lazy(`^(?:\\[\\tnrf]|(?:\\u[[:xdigit:]]{4})+)`)
+	// flagPrefix matches what stands before the value in --flag=value.
+	flagPrefix = lazy(`^--[\w.-]+=`)
+	escape     = lazy(`^(?:\\[\\tnrf]|(?:\\u[[:xdigit:]]{4})+)`)
 )
 
 func lazy(pattern string) func() *regexp.Regexp {
@@ -46,11 +46,15 @@ func Split(line string) (args []string, err error) {
 func scan(line string) (words []word) {
 	for rest := strings.TrimLeft(line, space); rest != ""; rest = strings.TrimLeft(rest, space) {
 		w := word{start: len(line) - len(rest)}
-		if head := opening().FindString(rest); head != "" {
-			w.text, rest, w.open = unquote(rest[len(head):], head[len(head)-1])
-			w.text = head[:len(head)-1] + w.text
+		flag := flagPrefix().FindString(rest)
+		if value := rest[len(flag):]; strings.HasPrefix(value, `"`) || strings.HasPrefix(value, `'`) {
+			w.text, rest, w.open = unquote(value[1:], value[0])
+			w.text = flag + w.text
 		} else {
-			n := strings.IndexAny(rest+" ", space)
+			n := strings.IndexAny(rest, space)
+			if n < 0 {
+				n = len(rest)
+			}
 			w.text, rest = rest[:n], rest[n:]
 		}
 		w.end = len(line) - len(rest)
