@@ -23,7 +23,8 @@ func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
 		}
 		for line := range strings.Lines(command.Example) {
 			args, err := shell.Split(line)
-			if err != nil || args[0] != "weir" || slices.Contains(args, ">") || slices.Contains(args, "<") || slices.Contains(args, "|") {
+			isOperator := func(arg string) bool { return strings.Trim(arg, "<>|&") == "" }
+			if err != nil || args[0] != "weir" || slices.ContainsFunc(args, isOperator) {
 				continue // it is for bash
 			}
 			found, rest, err := root().Find(args[1:])

@@ -107,7 +107,7 @@ func flatten(all map[string]string, key string, node ast.Node) (err error) {
 	case *ast.LiteralNode:
 		all[key] = node.Value.Value
 	case *ast.AnchorNode, *ast.AliasNode, *ast.TagNode:
-		return fmt.Errorf("%s: anchors, aliases and tags are not supported; quote a value that starts with &, * or !", key)
+		return fmt.Errorf("%s: anchors, aliases and tags are not supported; quote a value that starts with &, ! or *", key)
 	default:
 		all[key] = node.GetToken().Value
 	}
