@@ -20,6 +20,9 @@ type Batch struct {
 	// committed and published, or with the reason why the engine gave up on it. It holds up the next commit.
 	Committed func(err error)
 
+	// Refused, if a source sets it, is called before Committed if an app of its stage made a dead letter of the batch.
+	Refused func()
+
 	machine spel.Machine
 	message spel.Message
 }
@@ -48,7 +51,7 @@ func (b *Batch) Reset() {
 	b.machine.Reset()
 	clear(b.Rejected)
 	b.Records, b.Rejected, b.Positions = b.Records[:0], b.Rejected[:0], b.Positions[:0]
-	b.Input, b.Decode, b.Committed = 0, nil, nil
+	b.Input, b.Decode, b.Committed, b.Refused = 0, nil, nil, nil
 }
 
 // An Emitter takes a processor's results.
@@ -57,11 +60,12 @@ type Emitter struct {
 	Arena
 	// Outputs has the records emitted so far, by output.
 	Outputs [][]Record
-	// Drain, if the host sets it, empties Outputs whenever they hold a batch's worth.
-	// If that fails, the host ends the processor's context.
+	// Drain, if the host sets it, is called for each MiB that is emitted, and may empty Outputs.
+	// To stop the processor, it ends the processor's context.
 	Drain func()
 
-	pending int
+	pending  int
+	deferred bool
 }
 
 // Emit sends r to the first output.
@@ -70,15 +74,18 @@ func (e *Emitter) Emit(r Record) { e.EmitTo(0, r) }
 // EmitTo sends r to a numbered output.
 func (e *Emitter) EmitTo(output int, r Record) {
 	e.Outputs[output] = append(e.Outputs[output], r)
-	if e.Drain == nil {
-		return
-	}
 	const overhead = 64 // so that tiny records also fill a batch
-	if e.pending += len(r.Payload) + overhead; e.pending >= 4*BatchBytes {
-		e.Drain()
-		// The processor may still be using the arena, so its memory is left to the collector.
-		e.Arena, e.pending = Arena{}, 0
+	if e.pending += len(r.Payload) + overhead; !e.deferred && e.full() {
+		e.drain()
 	}
+}
+
+func (e *Emitter) full() bool { return e.pending >= 4*BatchBytes && e.Drain != nil }
+
+func (e *Emitter) drain() {
+	e.Drain()
+	// The processor may still be using the arena, so its memory is left to the collector.
+	e.Arena, e.pending = Arena{}, 0
 }
 
 // Reset empties e for reuse, which ends the life of its payloads.

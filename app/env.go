@@ -15,7 +15,9 @@ type Env struct {
 	Instance, Instances int
 	// Once asks a source to end when it has nothing more, instead of waiting.
 	Once bool
-	Log  *slog.Logger
+	// Interrupted says that the run before this one stopped short of its end, and that this one resumes it.
+	Interrupted bool
+	Log         *slog.Logger
 	// Stdin and Stdout are the run's own. Streams share Stdout, so write whole lines in one call.
 	Stdin  io.Reader
 	Stdout io.Writer
@@ -25,8 +27,9 @@ type Env struct {
 
 	// Positions are a source's last committed positions, by key.
 	Positions map[string][]byte
-	// Interrupted tells a source that the run before this one stopped short of its end.
-	Interrupted bool
+	// Direct tells a source that a record which has been committed has gone no further than its sink or a dead letter:
+	// no destination follows it.
+	Direct bool
 	// Refusal tells a source why no records can be taken in just now, such as a full quota, or returns nil.
 	// It is cheap, and any goroutine may call it.
 	Refusal func() error

@@ -17,7 +17,7 @@ import (
 // Env returns the surroundings of a fresh --once run.
 func Env(t testing.TB) *app.Env {
 	return &app.Env{
-		Stream: "test", Label: "app", Instances: 1, Once: true, Fresh: true,
+		Stream: "test", Label: "app", Instances: 1, Once: true, Fresh: true, Direct: true,
 		Log:   slog.New(slog.NewTextHandler(t.Output(), nil)),
 		Stdin: strings.NewReader(""), Stdout: t.Output(), Dir: t.TempDir() + "/app",
 		Positions: map[string][]byte{}, State: NewState(),

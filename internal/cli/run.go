@@ -154,8 +154,8 @@ func (r *runner) runPlan(ctx context.Context, signals <-chan os.Signal) (ending 
 	abort(nil)
 	<-watched
 
-	// A reader such as head has seen enough. That ends a run as the end of its input does.
-	if closed, ok := errors.AsType[*os.PathError](err); ok && closed.Path == os.Stdout.Name() && errors.Is(closed, syscall.EPIPE) {
+	// A reader such as head has seen enough. That ends a run as the end of its input does, if it has no other sink.
+	if closed, ok := errors.AsType[*os.PathError](err); ok && len(r.plan.Streams) == 1 && closed.Path == os.Stdout.Name() && errors.Is(closed, syscall.EPIPE) {
 		return store.Ending{Finished: r.name == "", Discard: true}, nil
 	}
 	return store.Ending{Finished: finished, Discard: finished || ephemeral}, r.conclude(run.Stats(), finished, since, err)
@@ -169,7 +169,10 @@ func (r *runner) watch(ctx context.Context, run *engine.Run, signals <-chan os.S
 	}{
 		{run.Stop, r.drainTime},
 		{run.Halt, closeTime},
-		{func() { abort(errors.New("stopped before the last records were committed")) }, 0},
+		{func() {
+			abort(errors.New("stopped before the last records were committed"))
+			time.AfterFunc(time.Second, func() { os.Exit(exitFailed) }) // a write to a pipe cannot be interrupted
+		}, 0},
 	}
 	var deadline, redraw <-chan time.Time
 	if r.console.live {
@@ -189,7 +192,6 @@ func (r *runner) watch(ctx context.Context, run *engine.Run, signals <-chan os.S
 		steps[0].take()
 		deadline, steps = time.After(steps[0].wait), steps[1:]
 	}
-	signal.Reset(os.Interrupt, syscall.SIGTERM) // one more ends the process, whatever it is stuck in
 }
 
 // conclude prints the summary, and returns the error that sets the exit status.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,9 +49,16 @@ func (s *stage) bury(n *node, letter store.DeadLetter, seen int, rejected []app.
 		s.next.Dead, s.next.needed = append(s.next.Dead, letter), true
 		s.next.bytes += len(r.Record.Payload) + len(letter.Cause) + 512
 	}
-	if n.breaker.pass(seen - len(rejected)); n.breaker.tripped() && !s.KeepGoing {
-		return s.blame(n.app, &Paused{letter})
+	if n.breaker.pass(seen - len(rejected)); !n.breaker.tripped() || s.KeepGoing || s.Apps[0].Volatile {
+		return nil
 	}
+	paused := s.blame(n.app, &Paused{letter})
+	if !s.Apps[0].Ephemeral {
+		return paused
+	}
+	// What has been read cannot be read again, so it is seen through first.
+	s.pausing = cmp.Or(s.pausing, paused)
+	s.Stop()
 	return nil
 }
 

@@ -226,3 +226,28 @@ func TestStateActsAsAMap(t *testing.T) {
 		})
 	})
 }
+
+func TestFanOutIsPassedOnAsItComes(t *testing.T) {
+	const each = 5000
+	var r *rig
+	var late atomic.Bool
+	r = newRig(t, processorOf("fan", func(*app.Env) app.Processor {
+		return app.Stateless(func(_ *app.Batch, in *app.Record, out *app.Emitter) error {
+			n := atoi(in.Payload)
+			if n == 100 {
+				late.Store(len(r.got("s")) == 0)
+			}
+			for i := range each {
+				out.Emit(in.Child(i, out.Copy([]byte(strconv.Itoa((n-1)*each+i+1)))))
+			}
+			if n == 1 {
+				return errors.New("taken back")
+			}
+			return nil
+		})
+	}))
+	stats := r.finish("s: numbers --to=100 | fan | bridge | keep")
+	if r.expect("s", upTo(100*each, func(n int) bool { return n > each })); late.Load() || stats.Dead != 1 {
+		t.Errorf("all of the output was held in memory: %v; stats = %+v", late.Load(), stats)
+	}
+}

@@ -27,6 +27,9 @@ type flight struct {
 	out  app.Emitter
 }
 
+// maxHopMiB bounds what one app makes of one batch while that waits for its turn.
+const maxHopMiB = 12
+
 type hop struct {
 	records  []app.Record
 	rejected int // the length of Rejected so far
@@ -55,13 +58,23 @@ func (f *flight) process() error {
 		f.Decode(&f.Batch)
 	}
 	f.hops = append(f.hops, hop{f.Records, len(f.Rejected)})
-	for n := f.entry; n.stateless(); n = n.next[0] {
+	ctx, outgrown := context.WithCancel(context.Background())
+	defer outgrown()
+	var emitted int
+	f.out.Drain = func() {
+		if emitted++; emitted > maxHopMiB {
+			outgrown()
+		}
+	}
+	for n := f.entry; n.stateless(); n, emitted = n.next[0], 0 {
 		// Each hop keeps its slice from one use of the flight to the next.
 		if f.out.Outputs[0] = nil; len(f.hops) < cap(f.hops) {
 			f.out.Outputs[0] = f.hops[:len(f.hops)+1][len(f.hops)].records[:0]
 		}
-		if err := n.processor.Process(context.Background(), &f.Batch, &f.out); err != nil {
-			return err
+		if n.processor.Process(ctx, &f.Batch, &f.out) != nil {
+			// The ordered goroutine does this app's work over, as it can pass results on as they come.
+			f.out.Outputs[0], f.Rejected = nil, f.Rejected[:f.hops[len(f.hops)-1].rejected]
+			break
 		}
 		f.Records = f.out.Outputs[0]
 		f.hops = append(f.hops, hop{f.Records, len(f.Rejected)})
@@ -87,12 +100,17 @@ func (s *stage) land(ctx context.Context, f *flight) error {
 	if f.failure != nil {
 		return s.blame(s.Apps[0], f.failure)
 	}
+	dead := len(s.next.Dead)
 	n, err := s.account(f)
 	if err != nil {
 		return err
 	}
 	if err := s.push(ctx, n, &f.Batch); err != nil {
 		return err
+	}
+	// A record that is held may yet become one.
+	if f.Refused != nil && (len(s.next.Dead) > dead || s.holding()) {
+		f.Refused()
 	}
 	for _, p := range f.Positions {
 		s.next.put(s.positions, p.Key, p.Value)

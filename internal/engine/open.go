@@ -48,12 +48,13 @@ func (s *stage) openApp(ctx context.Context, a *plan.App) (first, last *node, er
 	owner := ownerOf(s.Stream, a, s.instance)
 	log, stdout := s.Host.Output(a.Label, s.instance)
 	env := &app.Env{
-		Stream: s.Stream.Name, Label: a.Label, Instance: s.instance, Instances: s.Instances, Once: s.Once,
+		Stream: s.Stream.Name, Label: a.Label, Instance: s.instance, Instances: s.Instances, Once: s.Once, Interrupted: s.Resumes,
 		Log: log.With("app", s.describe(a.Label)), Stdin: s.Stdin, Stdout: stdout, Dir: s.store.Dir.AppDir(s.nameOf(a)),
 	}
 	switch a.Type {
 	case app.SourceType:
-		s.positions, env.Interrupted, env.Refusal, env.Socket = owner+positionsOwner, s.Resumes, s.refusal, s.Host.Socket
+		env.Direct = len(s.Outputs) == 0 && !s.End().Routes && !slices.ContainsFunc(s.Apps, func(a *plan.App) bool { return a.Tap != "" })
+		s.positions, env.Refusal, env.Socket = owner+positionsOwner, s.refusal, s.Host.Socket
 		env.Positions, err = s.load(a.Label, s.positions)
 	case app.ProcessorType:
 		n.state, err = s.newState(a.Label, owner)

@@ -49,7 +49,8 @@ type stage struct {
 	committing    *round // is with the committer, if not nil
 	lastRound     time.Time
 	read, written int64
-	ended         int // inputs
+	pausing       error // why the stage pauses once its flights have landed
+	ended         int   // inputs
 }
 
 func newStage(r *Run, planned *plan.Stage, instance int) *stage {
@@ -91,7 +92,7 @@ func (s *stage) run(ctx context.Context) error {
 		err = context.Cause(ctx)
 		s.abandon(err)
 	}
-	err = errors.Join(cmp.Or(err, <-fed), s.close())
+	err = errors.Join(cmp.Or(err, <-fed, s.pausing), s.close())
 	s.complete = err == nil && s.finished()
 	s.reportEnd(err)
 	return err
