@@ -3,6 +3,7 @@ package api
 import (
 	"net/http"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/weir/weir/internal/auth"
@@ -64,13 +65,18 @@ type security struct {
 	Authenticated         bool        `json:"authenticated"`
 	Username              *string     `json:"username"`
 	Roles                 []auth.Role `json:"roles"`
+	// MayRunCode stands for ROLE_CODE, as Data Flow's shell will not connect if it is told of a role that it does not know.
+	MayRunCode bool `json:"mayRunCode"`
 }
 
 func (c *call) security() security {
-	if sender := c.sender(); sender.Authenticated {
-		return security{true, true, &sender.Name, sender.Roles}
+	sender := c.sender()
+	info := security{AuthenticationEnabled: c.guard.Enabled(), MayRunCode: sender.Has(auth.Code)}
+	if sender.Authenticated {
+		info.Authenticated, info.Username = true, &sender.Name
+		info.Roles = slices.DeleteFunc(slices.Clone(sender.Roles), func(role auth.Role) bool { return role == auth.Code })
 	}
-	return security{AuthenticationEnabled: c.guard.Enabled()}
+	return info
 }
 
 type securityResource struct {

@@ -2,7 +2,6 @@ package api
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -26,13 +25,16 @@ func (c *call) httpAddress(a liveApp) (none netip.AddrPort) {
 	if err != nil || i < 0 {
 		return none
 	}
-	options := map[string]string{"port": declaration.Option("port").Default}
+	options := map[string]string{}
+	for _, o := range declaration.Options {
+		options[o.Name] = o.Default
+	}
 	for name, value := range a.stream.Apps[i].Options {
 		if o := declaration.Option(name); o != nil {
 			options[o.Name] = value
 		}
 	}
-	if host := cmp.Or(options["host"], "localhost"); host == "localhost" || host == "0.0.0.0" || host == "::" {
+	if host := options["host"]; host == "0.0.0.0" || host == "::" {
 		options["host"] = "127.0.0.1"
 	}
 	host, hostErr := netip.ParseAddr(options["host"])
