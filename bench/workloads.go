@@ -15,7 +15,7 @@ type workload struct {
 	entrants    []entrant // weir first
 	essence     essence   // what must be equal in their outputs; nil if each entrant checks its own
 	needs       string    // a program that drives the load
-	// phased means that the entrants are the steps of one long run, in one directory. It runs once, and only when named.
+	// phased means that the entrants take long and share one directory. It runs once, and only when named.
 	phased bool
 }
 
@@ -66,6 +66,17 @@ var workloads = []workload{
 	{
 		name: "http", about: "one JSON record per POST into a file",
 		input: accessInput.sized(1), entrants: []entrant{weirHTTP, benthosHTTP}, needs: "wrk",
+	},
+	{name: "server-start", about: "from starting a server to its first answer", input: accessInput.sized(1), entrants: []entrant{onServer("", firstAnswer)}},
+	{name: "server-deploy", about: "from a deployment to its first record", input: accessInput.sized(1), entrants: []entrant{onServer("", firstRecord)}},
+	{
+		name: "server-access", about: "access-10x under weir run and on a server, whose API is polled meanwhile",
+		input: accessInput.sized(10 * accessInput.records), essence: wholeRecord,
+		entrants: []entrant{weirFiles(findErrors), onServer("server", streamOnServer(findErrors))},
+	},
+	{
+		name: "fleet", about: "1,000 streams that tick once a minute (runs only when named)",
+		input: accessInput.sized(1), entrants: fleetEntrants, phased: true,
 	},
 	{
 		name: "backlog", about: "fill, reopen and drain a destination of 10 GB (runs only when named)",

@@ -1,0 +1,7 @@
+input:
+  generate: {interval: 60s, mapping: root = now()}
+pipeline:
+  processors:
+    - mapping: root = content().uppercase()
+output:
+  stdout: {}
