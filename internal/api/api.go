@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"path"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -41,18 +42,23 @@ func newAPI(server *control.Server, guard *auth.Guard, routes []route) *api {
 		}
 		a.mux.Handle(pattern, a.handler(rt))
 	}
-	a.mux.Handle("/", a.handler(route{action: action{run: noRoute}}))
+	a.mux.Handle("/", a.handler(route{run: noRoute}))
 	return a
 }
 
 func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// Spring ignores a final slash. In a DELETE, that would turn an empty name into all names.
-	if path, cut := strings.CutSuffix(r.URL.EscapedPath(), "/"); cut && path != "" && r.Method != http.MethodDelete {
-		r = r.Clone(r.Context())
-		r.URL.Path, r.URL.RawPath = strings.TrimSuffix(r.URL.Path, "/"), path
-	}
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
+	// Spring ignores a final slash. In a DELETE, that would turn an empty name into all names.
+	if trimmed, cut := strings.CutSuffix(r.URL.EscapedPath(), "/"); cut && trimmed != "" && r.Method != http.MethodDelete {
+		r = r.Clone(r.Context())
+		r.URL.Path, r.URL.RawPath = strings.TrimSuffix(r.URL.Path, "/"), trimmed
+	}
+	// So would the mux's redirect to a clean path.
+	if given := r.URL.EscapedPath(); given != path.Clean(given) {
+		a.handler(route{run: uncleanPath})(w, r)
+		return
+	}
 	a.mux.ServeHTTP(w, r)
 }
 
@@ -109,4 +115,8 @@ func noRoute(c *call) error {
 	}
 	c.w.Header().Set("Allow", strings.Join(allowed, ", "))
 	return failf(http.StatusMethodNotAllowed, "HttpRequestMethodNotSupported", "%.200q takes %s, not %.20s", c.r.URL.Path, strings.Join(allowed, " or "), c.r.Method)
+}
+
+func uncleanPath(c *call) error {
+	return failf(http.StatusNotFound, "NoHandlerFound", "there is nothing at %.200q: a part of it is empty, or only dots", c.r.URL.Path)
 }

@@ -131,6 +131,8 @@ func TestMistakesSayWhatToChange(t *testing.T) {
 		{"GET /nowhere", "", 404, "NoHandlerFound", "/openapi.json"},
 		{"PATCH /streams/definitions/ticks", "", 405, "HttpRequestMethodNotSupported", "GET or DELETE"},
 		{"DELETE /streams/definitions/", "", 404, "NoHandlerFound", "nothing at"},
+		{"DELETE /streams/definitions/.", "", 404, "NoHandlerFound", "only dots"},
+		{"DELETE /apps/sink//log", "", 404, "NoHandlerFound", "empty"},
 		{"DELETE /streams/definitions?name=", "", 404, "NoSuchStreamDefinition", "no stream"},
 		{"GET /apps?page=-1", "", 400, "MethodArgumentTypeMismatch", "from 0"},
 		{"GET /apps?page=99999999999", "", 400, "MethodArgumentTypeMismatch", "2147483647"},
