@@ -21,6 +21,8 @@ type Bound struct {
 	*Declaration
 	// Fingerprint changes when an option changes that gives positions and state their meaning.
 	Fingerprint string
+	// Local says that the app, with these options, reaches the files of its machine.
+	Local bool
 	// Ignored names the settings that change nothing here.
 	Ignored []string
 
@@ -33,11 +35,11 @@ var harmless = []string{"logging.", "management.", "spring.main.", "spring.jmx."
 // Bind checks settings, of which the last wins, against the declaration. It does no I/O.
 // The error is an [*Invalid].
 func (d *Declaration) Bind(settings []Setting, scope *Scope) (*Bound, error) {
-	bound := &Bound{Declaration: d}
+	bound := &Bound{Declaration: d, Local: d.local}
 	given := map[string]Setting{}
 	for _, s := range settings {
 		if option := d.Option(s.Name); option != nil {
-			given[option.Name] = s
+			given[option.Name], bound.Local = s, bound.Local || option.local
 		} else if err := d.Check(s.Name); err != nil {
 			return nil, err
 		} else {

@@ -31,11 +31,11 @@ type Declaration struct {
 	Ephemeral bool `json:"-"`
 	Routes    bool `json:"-"`
 
-	foreign bool
-	ignored []string
-	refused map[string]string
-	options reflect.Type
-	open    func(ctx context.Context, env *Env, options any) (any, error)
+	foreign, local bool
+	ignored        []string
+	refused        map[string]string
+	options        reflect.Type
+	open           func(ctx context.Context, env *Env, options any) (any, error)
 }
 
 // An Opener makes a running app from its options, a struct that it may change.
@@ -47,6 +47,7 @@ type Declaration struct {
 //	Poll time.Duration `opt:"poll" also:"delay-when-empty" default:"1s" doc:"How often to look."`
 //
 // "identity" marks an option that gives positions and state their meaning; changing it starts them anew.
+// "local" marks one that reaches the files of the machine; see [Local].
 // "also" lists other accepted names. A field is a string, bool, int, int64, float64, [time.Duration], [Size],
 // [Secret], [*Expr], a []string (a comma list), an [encoding.TextUnmarshaler], or a pointer to one of those,
 // which stays nil when the option is not given. Numbers may not be negative.
@@ -125,6 +126,10 @@ func Volatile(d *Declaration) { d.Volatile = true }
 
 // Ephemeral marks a source whose input belongs to one run: it never resumes, and its end ends the run.
 func Ephemeral(d *Declaration) { d.Ephemeral = true }
+
+// Local marks an app that reads or writes the files of the machine that it runs on. Whoever can do that can read
+// a server's secrets and plant programs, so a server asks for the right to run code.
+func Local(d *Declaration) { d.local = true }
 
 // Routes marks a sink that calls [Env.Send].
 func Routes(d *Declaration) { d.Routes = true }

@@ -27,8 +27,8 @@ type Option struct {
 	Also     []string `json:"also,omitempty"`
 	Required bool     `json:"required,omitzero"`
 
-	identity bool
-	field    []int
+	identity, local bool
+	field           []int
 }
 
 // A Size is a number of bytes, written 4096, 64KiB or 10MB.
@@ -82,7 +82,7 @@ func optionsOf(options reflect.Type) []Option {
 			Name: tag[0], Type: typeName, Doc: field.Tag.Get("doc"), Default: field.Tag.Get("default"),
 			Enum: commaList(field.Tag.Get("enum")), Also: commaList(field.Tag.Get("also")),
 			Required: slices.Contains(tag[1:], "required"), identity: slices.Contains(tag[1:], "identity"),
-			field: field.Index,
+			local: slices.Contains(tag[1:], "local"), field: field.Index,
 		})
 	}
 	return all

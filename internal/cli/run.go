@@ -16,6 +16,7 @@ import (
 	"github.com/weir/weir/internal/engine"
 	"github.com/weir/weir/internal/plan"
 	"github.com/weir/weir/internal/store"
+	"github.com/weir/weir/internal/view"
 )
 
 // closeTime is how long sinks get to close their files once draining is over.
@@ -251,7 +252,7 @@ func (r *runner) mentionBacklogs() {
 		if dir == r.store.Dir || dir.Name() == "server" || dir.Settled() || dir.Running() {
 			continue
 		}
-		if status, err := statusOf(dir); err == nil && status.Backlog() > 0 {
+		if status, err := view.StatusOf(dir); err == nil && status.Backlog() > 0 {
 			definition := cmp.Or(status.Streams[0].Definition, status.Streams[0].Name)
 			r.Log.Warn(fmt.Sprintf("the stopped run %s (%s) has a backlog of %s; --name %[1]s adopts it",
 				dir.Name(), shorten(oneLine(definition), 60), count(status.Backlog(), "record")))

@@ -37,8 +37,6 @@ func (c *cli) nameFlag(command *cobra.Command, usage string) *string {
 	return name
 }
 
-var statusOf = view.StatusOf
-
 func (c *cli) purgeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "purge --name NAME",

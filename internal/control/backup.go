@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/weir/weir/internal/privatefile"
 	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/internal/vfs"
 )
@@ -98,17 +99,9 @@ func unpack(backup io.Reader, dir string) error {
 			return fmt.Errorf("its entry %.100q is not a plain file inside it", header.Name)
 		}
 		path := filepath.Join(dir, header.Name)
-		if err := cmp.Or(vfs.MkdirAll(filepath.Dir(path), 0o700), writePrivate(path, archive), vfs.SyncDir(filepath.Dir(path))); err != nil {
+		fill := func(file *os.File) error { _, err := io.Copy(file, archive); return err }
+		if err := cmp.Or(vfs.MkdirAll(filepath.Dir(path), 0o700), privatefile.Write(path, fill)); err != nil {
 			return err
 		}
 	}
-}
-
-func writePrivate(path string, content io.Reader) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Sync(), file.Close())
 }

@@ -217,6 +217,13 @@ func (s *Server) run(actor Actor, st *stream, r recipe, reset []string, others [
 	if err != nil {
 		return err
 	}
+	for _, stage := range p.Stages {
+		for _, a := range stage.Apps {
+			if a.Local && !actor.MayRunCode {
+				return failf(Forbidden, "AccessDenied", "%s would use the server's own files, which needs the right to register code, ROLE_CODE", a.Label)
+			}
+		}
+	}
 	st.Recipe, st.Deployed, st.broken = r, true, nil
 	st.Paused = slices.DeleteFunc(slices.Clone(st.Paused), func(label string) bool { return label != "*" && p.App(label) == nil })
 	return s.deployer.Apply(local.Spec{Plan: p, Paused: st.Paused}, reset, func() error { return s.save(actor, st, others, actions...) })
@@ -255,7 +262,7 @@ func (s *Server) Scale(actor Actor, name, label string, count int, properties ma
 		if err != nil {
 			return err
 		}
-		// A count alone cannot reveal what a placeholder gives.
+		// A count alone reaches nothing that the stream did not.
 		actor.MayRunCode = actor.MayRunCode || len(properties) == 0
 		err = s.run(actor, st, next, nil, amended, Update)
 		if refused, ok := errors.AsType[local.Refused](err); ok {

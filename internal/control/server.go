@@ -12,14 +12,13 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/weir/weir/internal/deploy/local"
 	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/privatefile"
 	"github.com/weir/weir/internal/secret"
 	"github.com/weir/weir/internal/store"
-	"github.com/weir/weir/internal/vfs"
 )
 
 // KeyVariable names the environment variable that can hold the key of a server's secrets, in place of its key file.
@@ -56,7 +55,7 @@ type Server struct {
 // An Actor is who asks for a change.
 type Actor struct {
 	Name string
-	// MayRunCode allows registering apps, and placeholders that read the server's environment and files.
+	// MayRunCode allows registering apps, and streams that reach the server's environment or files.
 	MayRunCode bool
 }
 
@@ -97,7 +96,7 @@ func openBox(dir store.Dir) (*secret.Box, error) {
 	key, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		key = []byte(rand.Text() + rand.Text())
-		err = errors.Join(writePrivate(path+".new", strings.NewReader(string(key))), os.Rename(path+".new", path), vfs.SyncDir(string(dir)))
+		err = privatefile.WriteBytes(path, key)
 	}
 	if err != nil {
 		return nil, err

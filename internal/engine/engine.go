@@ -107,18 +107,15 @@ func (r *Run) share() {
 // Finished reports whether the sources reached their end.
 func (r *Run) Run(ctx context.Context) (finished bool, err error) {
 	errs := make([]error, len(r.stages))
-	var running sync.WaitGroup
-	for i, s := range r.stages {
-		running.Go(func() {
-			errs[i] = s.run(ctx)
-			// Others keep taking in what a paused stream will need.
-			if _, paused := errors.AsType[*Paused](errs[i]); errs[i] != nil && (!paused || r.Once || r.hosted) {
-				r.Halt()
-			}
-			close(s.done)
-		})
-	}
-	running.Wait()
+	together(len(r.stages), func(i int) {
+		s := r.stages[i]
+		errs[i] = s.run(ctx)
+		// Others keep taking in what a paused stream will need.
+		if _, paused := errors.AsType[*Paused](errs[i]); errs[i] != nil && (!paused || r.Once || r.hosted) {
+			r.Halt()
+		}
+		close(s.done)
+	})
 	r.halt()
 	err = errors.Join(errs...)
 	return err == nil && !slices.ContainsFunc(r.stages, func(s *stage) bool { return !s.complete }), err

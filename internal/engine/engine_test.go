@@ -180,8 +180,7 @@ func TestStateActsAsAMap(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		s := &stage{Run: &Run{store: st}, next: new(round)}
 		owners++
-		state, err := s.newState("", strconv.Itoa(owners))
-		must(t, err)
+		state := &state{stage: s, owner: strconv.Itoa(owners)}
 		model, keys := map[string]string{}, rapid.StringOfN(rapid.RuneFrom([]rune("ab\x00é")), 0, 2, -1)
 		rt.Repeat(map[string]func(*rapid.T){
 			"put": func(rt *rapid.T) {

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/weir/weir/app"
 )
@@ -17,31 +16,46 @@ import (
 // A failure ends the reading; what was read before it still commits.
 func (s *stage) feed(ctx context.Context) error {
 	defer close(s.flights)
-	feeders, reading := errgroup.WithContext(ctx)
-	lastCall, replayed := make(chan struct{}), make(chan struct{})
-	feeders.Go(func() error {
-		defer close(replayed)
-		return s.replay(reading, lastCall)
-	})
+	reading, cancel := context.WithCancel(ctx)
+	defer cancel()
+	failures := make(chan error, 1)
+	fail := func(err error) {
+		select {
+		case failures <- err:
+		default:
+		}
+		cancel()
+	}
+	finishReplays := s.startReplays(reading, fail)
 	inputs := max(len(s.Inputs), 1)
 	var closed atomic.Int32
-	for input := range inputs {
-		feeders.Go(func() error {
-			ended, err := s.readInput(reading, input)
-			// Replayed letters come before the end of the input.
-			if int(closed.Add(1)) == inputs {
-				close(lastCall)
-				<-replayed
-			}
-			if ended {
-				f := s.newFlight(input)
-				f.ends = true
-				s.flights <- f
-			}
-			return err
-		})
+	together(inputs, func(input int) {
+		ended, err := s.readInput(reading, input)
+		if err != nil {
+			fail(err)
+		}
+		// Replayed letters come before the end of the input.
+		if int(closed.Add(1)) == inputs {
+			finishReplays()
+		}
+		if ended {
+			f := s.newFlight(input)
+			f.ends = true
+			s.flights <- f
+		}
+	})
+	close(failures)
+	return <-failures
+}
+
+// together makes n calls at once. One of them is on the caller's goroutine, which for an idle stream is the only one.
+func together(n int, call func(i int)) {
+	var others sync.WaitGroup
+	for i := 1; i < n; i++ {
+		others.Go(func() { call(i) })
 	}
-	return feeders.Wait()
+	call(0)
+	others.Wait()
 }
 
 // The ways in which an input has nothing more, without a failure.

@@ -57,7 +57,7 @@ func (s *stage) openApp(ctx context.Context, a *plan.App) (first, last *node, er
 		s.positions, env.Refusal, env.Socket = owner+positionsOwner, s.refusal, s.Host.Socket
 		env.Positions, err = s.load(a.Label, s.positions)
 	case app.ProcessorType:
-		n.state, err = s.newState(a.Label, owner)
+		n.state = &state{stage: s, owner: owner + stateOwner, timersOwner: owner + timersOwner}
 		env.State = n.state
 	case app.SinkType:
 		env.Fresh, env.IsInput, env.Send = s.Fresh || !s.lease.Continues, s.isInput, s.route
@@ -80,7 +80,9 @@ func (s *stage) openApp(ctx context.Context, a *plan.App) (first, last *node, er
 		s.source = opened.(app.Source)
 		s.measurer, _ = opened.(app.Measurer)
 	case app.ProcessorType:
-		n.processor = opened.(app.Processor)
+		if n.processor = opened.(app.Processor); !n.stateless() {
+			err = n.state.loadTimers(a.Label)
+		}
 	case app.SinkType:
 		s.preparer, _ = opened.(app.Preparer)
 		if e, ok := opened.(app.Encoder); ok && e.Encoder() != nil {
@@ -91,7 +93,7 @@ func (s *stage) openApp(ctx context.Context, a *plan.App) (first, last *node, er
 		}
 		n.sink, n.counts = opened.(app.Sink), true
 	}
-	return n, n, nil
+	return n, n, err
 }
 
 func (s *stage) add(n *node) *node {

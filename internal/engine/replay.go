@@ -3,27 +3,41 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/internal/store"
 )
 
-// replay feeds in the dead letters that were moved to the inputs of the stage's apps: at its start, and
-// whenever more are moved, until lastCall.
-func (s *stage) replay(ctx context.Context, lastCall <-chan struct{}) error {
+// startReplays feeds in the dead letters that were moved to the inputs of the stage's apps: now, and whenever
+// more are moved. In between it has no goroutine. The function that it returns waits for the last of them.
+func (s *stage) startReplays(ctx context.Context, fail func(error)) (finish func()) {
 	intake, cancel := within(ctx, s.intake)
-	defer cancel()
-	for {
-		rung := s.store.Rung()
+	var (
+		mu          sync.Mutex // is held during a pass
+		finished    bool
+		unsubscribe func() bool
+		pass        func()
+	)
+	pass = func() {
+		defer mu.Unlock()
+		if finished {
+			return
+		}
+		unsubscribe = context.AfterFunc(s.store.Rung(), func() { mu.Lock(); pass() })
 		if err := s.replayQueued(ctx, intake); err != nil {
-			return err
+			fail(err)
 		}
-		select {
-		case <-rung:
-		case <-lastCall:
-			return nil
-		}
+	}
+	mu.Lock()
+	go pass()
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		finished = true
+		unsubscribe()
+		cancel()
 	}
 }
 

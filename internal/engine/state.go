@@ -18,14 +18,13 @@ type state struct {
 	timers             timers
 }
 
-func (s *stage) newState(label, owner string) (*state, error) {
-	st := &state{stage: s, owner: owner + stateOwner, timersOwner: owner + timersOwner}
-	stored, err := s.load(label, st.timersOwner)
+func (st *state) loadTimers(label string) error {
+	stored, err := st.stage.load(label, st.timersOwner)
 	for key, value := range stored {
 		micros, _ := binary.Varint(value)
 		st.timers.set(key, time.UnixMicro(micros))
 	}
-	return st, err
+	return err
 }
 
 // uncommitted returns the changes that the store may not have yet, newest first.

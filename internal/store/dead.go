@@ -62,8 +62,13 @@ func (db *DB) DeadLetters(f Filter) iter.Seq2[DeadLetter, error] {
 }
 
 // Queued yields the letters of a stream, above an id, that wait to be replayed.
-func (db *DB) Queued(stream string, after int64) iter.Seq2[DeadLetter, error] {
-	return db.letters(`pace IS NOT NULL AND stream = ? AND id > ? ORDER BY id`, stream, after)
+func (s *Store) Queued(stream string, after int64) iter.Seq2[DeadLetter, error] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.deadBytes[stream] == 0 {
+		return func(func(DeadLetter, error) bool) {}
+	}
+	return s.letters(`pace IS NOT NULL AND stream = ? AND id > ? ORDER BY id`, stream, after)
 }
 
 func (db *DB) letters(where string, args ...any) iter.Seq2[DeadLetter, error] {

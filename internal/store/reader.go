@@ -67,7 +67,7 @@ func (r *Reader) cached(arena *app.Arena) (frames []Frame, held extent, more <-c
 	defer r.store.mu.Unlock()
 	l := r.store.logs[r.member.Destination]
 	if r.Next = max(r.Next, l.first); r.Next == l.next {
-		return nil, l.extent, l.appended.next()
+		return nil, l.extent, l.appended.next().Done()
 	}
 	i, found := slices.BinarySearchFunc(l.tail, r.Next, func(f Frame, first int64) int { return cmp.Compare(f.First, first) })
 	for size := 0; found && i < len(l.tail) && size < app.BatchBytes/2; i++ {

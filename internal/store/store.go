@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -128,30 +129,33 @@ func (s *Store) Close(ending Ending) error {
 }
 
 // Committed returns a channel that is closed by the next commit.
-func (s *Store) Committed() <-chan struct{} { return s.await(&s.committed) }
+func (s *Store) Committed() <-chan struct{} { return s.await(&s.committed).Done() }
 
-// Rung returns a channel that is closed when dead letters are next replayed or dropped.
-func (s *Store) Rung() <-chan struct{} { return s.await(&s.rung) }
+// Rung returns a context that ends when dead letters are next replayed or dropped.
+func (s *Store) Rung() context.Context { return s.await(&s.rung) }
 
-func (s *Store) await(event *signal) <-chan struct{} {
+func (s *Store) await(event *signal) context.Context {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return event.next()
 }
 
 // A signal wakes all who wait for it. Store.mu guards it.
-type signal struct{ waiters chan struct{} }
+type signal struct {
+	awaited context.Context
+	end     context.CancelFunc
+}
 
-func (s *signal) next() <-chan struct{} {
-	if s.waiters == nil {
-		s.waiters = make(chan struct{})
+func (s *signal) next() context.Context {
+	if s.awaited == nil {
+		s.awaited, s.end = context.WithCancel(context.Background())
 	}
-	return s.waiters
+	return s.awaited
 }
 
 func (s *signal) fire() {
-	if s.waiters != nil {
-		close(s.waiters)
-		s.waiters = nil
+	if s.awaited != nil {
+		s.end()
+		*s = signal{}
 	}
 }

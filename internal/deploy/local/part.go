@@ -142,12 +142,12 @@ func (p *part) ended(err error) bool {
 }
 
 // awaitReplay returns when a part that has reached its end is nudged, or has dead letters to take again.
-func (p *part) awaitReplay(rung <-chan struct{}) {
+func (p *part) awaitReplay(rung context.Context) {
 	for {
 		select {
 		case <-p.nudged:
 			return
-		case <-rung:
+		case <-rung.Done():
 		}
 		rung = p.deployer.store.Rung()
 		for range p.deployer.store.Queued(p.name, 0) {
