@@ -17,7 +17,7 @@ linters:
             - {pkg: github.com/weir/weir/internal/cli, desc: only main uses the command line}
             - {pkg: github.com/weir/weir/internal/engine, desc: only the edges run the engine}
         core:
-          files: ["!**/cmd/**", "!**/internal/{cli,client,complete,view,api,control,deploy,engine}/**", "!$test"]
+          files: ["!**/cmd/**", "!**/internal/{cli,client,complete,view,api,control,deploy,engine,store}/**", "!$test"]
           deny:
             - {pkg: github.com/weir/weir/internal/plan, desc: apps and leaves know nothing of plans}
             - {pkg: github.com/weir/weir/internal/store, desc: an app reaches the store through app.Env}

@@ -1,6 +1,9 @@
 package app
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 type chunk [BatchBytes]byte
 
@@ -44,7 +47,7 @@ func (a *Arena) Keep(p []byte) []byte {
 	} else if len(p) <= BatchBytes/2 {
 		a.free = nil // p moved to the heap; the next of its size gets a new chunk
 	}
-	return p[:len(p):len(p)]
+	return slices.Clip(p)
 }
 
 // Reset takes back all that was handed out.

@@ -107,7 +107,7 @@ func (o *Option) set(options reflect.Value, text string, scope *Scope) (err erro
 		text = o.Enum[i]
 	}
 	field := options.FieldByIndex(o.field)
-	if expr, ok := field.Addr().Interface().(**Expr); ok {
+	if expr, ok := reflect.TypeAssert[**Expr](field.Addr()); ok {
 		*expr, err = scope.Compile(text)
 		return err
 	}

@@ -47,11 +47,12 @@ func listLetters(c *call) (list letterList, err error) {
 	}
 	db, unlimited := c.server.Data(), f
 	unlimited.Limit, f.Limit = 0, min(cmp.Or(f.Limit, maxPageSize), maxPageSize)
-	var size int
+	size, mask := 0, c.server.Masker()
 	for stored, err := range db.DeadLetters(f) {
 		if err != nil {
 			return list, err
 		}
+		stored.Record = mask(stored.Stream, stored.Record)
 		letter := view.LetterOf(db.Dir, stored)
 		list.Letters = append(list.Letters, letter)
 		if size += len(stored.Record.Payload) + len(letter.Cause) + len(fmt.Sprint(letter.Headers)); size >= maxLetterBytes {

@@ -3,10 +3,12 @@ package control
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/weir/weir/app"
+	"github.com/weir/weir/internal/secret"
 	"github.com/weir/weir/internal/suggest"
 )
 
@@ -67,7 +69,54 @@ func (s *Server) Peek(ctx context.Context, name, label string) (watched string, 
 	}
 	labels := s.labels(name, st.Recipe)
 	watched = cmp.Or(label, labels[len(labels)-1])
-	return watched, s.deployer.Peek(ctx, name, watched), nil
+	seen, mask := s.deployer.Peek(ctx, name, watched), s.Masker()
+	return watched, func(yield func(app.Record) bool) {
+		for r := range seen {
+			if !yield(mask(name, r)) {
+				return
+			}
+		}
+	}, nil
+}
+
+// Masker returns a function, for one goroutine, that hides a stream's secrets where its apps have put them in a record.
+func (s *Server) Masker() func(stream string, r app.Record) app.Record {
+	type version struct {
+		stream string
+		number int
+	}
+	masks := map[version]func(string) string{}
+	return func(name string, r app.Record) app.Record {
+		st, err := s.stream(name)
+		if err != nil {
+			return r
+		}
+		current := version{name, st.Release}
+		if masks[current] == nil {
+			masks[current] = s.maskOf(name)
+		}
+		mask, headers := masks[current], r.Headers
+		r.Payload, r.Headers = []byte(mask(string(r.Payload))), nil
+		for header, value := range headers.All() {
+			if text := fmt.Sprintf("%s", value); mask(text) != text {
+				value = mask(text)
+			}
+			r.Headers = r.Headers.With(header, value)
+		}
+		return r
+	}
+}
+
+// maskOf hides the secrets of each release that a stream has kept, since a record may come from any of them.
+func (s *Server) maskOf(name string) func(string) string {
+	var secrets []string
+	releases, _ := s.control.Documents[release](releaseKind, name+"/") // one that cannot be read has nothing to tell
+	for _, r := range releases {
+		if p, err := s.plan(name, r.Recipe, true); err == nil {
+			secrets = append(secrets, p.Secrets...)
+		}
+	}
+	return secret.Masker(secrets)
 }
 
 // LogFile returns the path of an instance's log, which outlasts its release. It is set aside as PATH.1 when it is large.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weir/weir/app"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -56,6 +57,9 @@ func TestPlaceholdersAndRegisteringNeedTheRightToRunCode(t *testing.T) {
 	r, user := newRig(t), Actor{Name: "user"}
 	r.refuses(r.Create(user, NewStream{Name: "s", Definition: "time | log --name=${env:WEIR_TEST_SECRET}"}), Forbidden, "ROLE_CODE")
 	r.refuses(r.Create(user, NewStream{Name: "s", Definition: "time | log", Deploy: true, Properties: r.pairs([]string{"app.log.name=${file:~/x}"})}), Forbidden, "ROLE_CODE")
+	for _, definition := range []string{"file --path=~/data/server/key | log", "time | file --path=~/planted"} {
+		r.refuses(r.Create(user, NewStream{Name: "s", Definition: r.expand(definition), Deploy: true}), Forbidden, "server's own files")
+	}
 	r.start("s", "time | log --name=${env:WEIR_TEST_SECRET}")
 	r.refuses(r.Update(user, "s", Change{Properties: r.pairs([]string{"app.log.level=WARN"})}), Forbidden, "ROLE_CODE")
 	r.must(r.Scale(user, "s", "log", 2, nil))
@@ -74,4 +78,22 @@ func TestAnotherKeyOpensNothing(t *testing.T) {
 	t.Setenv(KeyVariable, "")
 	r.open(r.DataDir)
 	r.awaitState("s", store.Running)
+}
+
+func TestSecretsInRecordsAreMasked(t *testing.T) {
+	t.Setenv("WEIR_TEST_SECRET", "planted")
+	r := newRig(t)
+	r.start("s", `time --fixed-delay=5ms | header-enricher --headers="k='${env:WEIR_TEST_SECRET}'" | transform --expression=headers.k | log`)
+	_, records, err := r.Peek(t.Context(), "s", "transform")
+	r.must(err)
+	for record := range records {
+		if header, _ := record.Header("k"); header != "******" || string(record.Payload) != "******" {
+			t.Errorf("the peek shows %v and %s", header, record.Payload)
+		}
+		break
+	}
+	r.must(r.Update(admin, "s", Change{Definition: "time | log"}))
+	if old := r.Masker()("s", app.Record{Payload: []byte("planted")}); string(old.Payload) != "******" {
+		t.Errorf("an earlier release's secret shows as %s", old.Payload)
+	}
 }

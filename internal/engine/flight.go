@@ -45,11 +45,7 @@ func (s *stage) newFlight(input int) *flight {
 
 // launch queues f in the order of reading, and starts the work on it that needs no order.
 func (s *stage) launch(f *flight) {
-	f.processed.Add(1)
-	go func() {
-		defer f.processed.Done()
-		f.failure = guard(f.process)
-	}()
+	f.processed.Go(func() { f.failure = guard(f.process) })
 	s.flights <- f
 }
 

@@ -22,19 +22,19 @@ const (
 
 // Build checks the streams against the catalogue and plans them together. Its error is an [Invalid].
 func Build(streams []*manifest.Stream, catalogue Catalogue) (*Plan, error) {
-	return (&builder{catalogue: catalogue}).plan(streams...)
+	return (&builder{catalogue: catalogue, Plan: &Plan{}}).plan(streams...)
 }
 
 // BuildHosted plans a stream whose neighbours come and go, as on a server. What its env: and file: placeholders
 // gave is secret. A draft may still lack options, and cannot be run.
 func BuildHosted(stream *manifest.Stream, catalogue Catalogue, draft bool) (*Plan, error) {
-	return (&builder{catalogue: catalogue, hosted: true, draft: draft, secrets: slices.Clone(stream.Secrets)}).plan(stream)
+	return (&builder{catalogue: catalogue, hosted: true, draft: draft, Plan: &Plan{Secrets: slices.Clone(stream.Secrets)}}).plan(stream)
 }
 
 func (b *builder) plan(streams ...*manifest.Stream) (*Plan, error) {
-	b.Plan, b.limits = &Plan{}, map[string]*limitSettings{}
+	b.limits = map[string]*limitSettings{}
 	err := b.build(streams)
-	if b.Mask = secret.Masker(b.secrets); err != nil {
+	if b.Mask = secret.Masker(b.Secrets); err != nil {
 		return nil, Invalid{errors.New(b.Mask(err.Error()))}
 	}
 	for _, stream := range b.Streams {
@@ -48,7 +48,6 @@ type builder struct {
 	catalogue     Catalogue
 	hosted, draft bool
 	limits        map[string]*limitSettings
-	secrets       []string
 }
 
 func (b *builder) build(streams []*manifest.Stream) error {
@@ -56,7 +55,7 @@ func (b *builder) build(streams []*manifest.Stream) error {
 	for _, s := range streams {
 		for _, a := range s.Apps {
 			for _, o := range a.Options {
-				b.secrets = append(b.secrets, b.catalogue.SecretsIn(a.Name, app.Setting{Name: o.Name, Value: o.Value})...)
+				b.Secrets = append(b.Secrets, b.catalogue.SecretsIn(a.Name, app.Setting{Name: o.Name, Value: o.Value})...)
 			}
 		}
 	}
@@ -165,7 +164,7 @@ func (b *builder) bind(s *manifest.Stream, step *step, scope *app.Scope) (*App, 
 	var settings []app.Setting
 	for _, setting := range step.settings {
 		settings = append(settings, setting.Setting)
-		b.secrets = append(b.secrets, b.catalogue.SecretsIn(step.Name, setting.Setting)...)
+		b.Secrets = append(b.Secrets, b.catalogue.SecretsIn(step.Name, setting.Setting)...)
 	}
 	bound, err := step.declaration.Bind(settings, scope)
 	if invalid, ok := errors.AsType[*app.Invalid](err); ok {

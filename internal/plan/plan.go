@@ -15,8 +15,9 @@ type Plan struct {
 	Limits map[string]Limits
 	// Notices tell of settings that have no effect.
 	Notices []string
-	// Mask hides the plan's secrets in a text.
-	Mask func(string) string
+	// Secrets are the values that Mask hides in a text.
+	Secrets []string
+	Mask    func(string) string
 }
 
 // A Stream is what the stages of one definition share.

@@ -134,7 +134,7 @@ func (tx *transaction) log(name string) *logChange {
 	if change := tx.logs[name]; change != nil {
 		return change
 	}
-	change := &logChange{extent: extent{cursors: map[Member]int64{}}, limits: tx.store.limitsOf(name)}
+	change := &logChange{cursors: map[Member]int64{}, limits: tx.store.limitsOf(name)}
 	if current := tx.store.logs[name]; current != nil { // only the writer changes it
 		change.extent = current.extent
 		change.cursors = maps.Clone(current.cursors)

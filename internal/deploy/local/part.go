@@ -150,8 +150,10 @@ func (p *part) awaitReplay(rung context.Context) {
 		case <-rung.Done():
 		}
 		rung = p.deployer.store.Rung()
-		for range p.deployer.store.Queued(p.name, 0) {
-			return
+		for _, err := range p.deployer.store.Queued(p.name, 0) {
+			if err == nil {
+				return
+			}
 		}
 	}
 }

@@ -30,7 +30,7 @@ func (d *Deployer) Peek(ctx context.Context, name, label string) iter.Seq[app.Re
 	context.AfterFunc(ctx, func() { s.peeks.remove(records) })
 	return func(yield func(app.Record) bool) {
 		for r := range records {
-			if r.Payload = []byte(s.spec().Plan.Mask(string(r.Payload))); !yield(r) {
+			if !yield(r) {
 				return
 			}
 		}

@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"hash/crc32"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/minio/minlz"
 )
 
 // The flags of a record. Their fields follow in this order, and then the payload.
@@ -48,13 +48,13 @@ func checksum(p []byte) uint32 { return crc32.Checksum(p, crc32.MakeTable(crc32.
 
 // Seal returns the stored form of body, in scratch if that is large enough.
 func Seal(scratch, body []byte) []byte {
-	if need := 1 + s2.MaxEncodedLen(len(body)) + crc32.Size; cap(scratch) < need {
+	if need := 1 + max(minlz.MaxEncodedLen(len(body)), len(body)) + crc32.Size; cap(scratch) < need {
 		scratch = make([]byte, need)
 	}
 	scratch = scratch[:cap(scratch)]
-	size := len(s2.Encode(scratch[1:], body))
-	scratch[0] = compressed
-	if size > len(body)/8*7 {
+	// Nothing comes back for a body that does not shrink, or is too large for one block.
+	size := len(minlz.TryEncode(scratch[1:], body, minlz.LevelSuperFastSIMD))
+	if scratch[0] = compressed; size == 0 || size > len(body)/8*7 {
 		scratch[0], size = plain, copy(scratch[1:], body)
 	}
 	return binary.LittleEndian.AppendUint32(scratch[:1+size], checksum(scratch[:1+size]))
@@ -70,11 +70,11 @@ func Unseal(sealed []byte, alloc func(n int) []byte) ([]byte, error) {
 	case plain:
 		return body, nil
 	case compressed:
-		size, err := s2.DecodedLen(body)
+		size, err := minlz.DecodedLen(body)
 		if err != nil {
 			return nil, err
 		}
-		return s2.Decode(alloc(size), body)
+		return minlz.Decode(alloc(size), body)
 	}
 	return nil, fmt.Errorf("its encoding %d is unknown", sealed[0])
 }

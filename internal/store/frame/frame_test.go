@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -82,4 +83,15 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("%d records and the error %v", len(records), err)
 		}
 	})
+}
+
+func TestBodiesOfAnySizeSurviveSealing(t *testing.T) {
+	var scratch []byte
+	for _, size := range []int{0, 1, 100, 70_000, app.BatchBytes, 8 << 20, app.MaxRecord + 100} {
+		body := bytes.Repeat([]byte("weir "), size/5+1)[:size]
+		scratch = Seal(scratch, body)
+		if got, err := Unseal(scratch, allocate); err != nil || !bytes.Equal(got, body) || size == app.BatchBytes && len(scratch) > size/10 {
+			t.Errorf("%d bytes were sealed as %d, and came back as %d: %v", size, len(scratch), len(got), err)
+		}
+	}
 }
