@@ -15,14 +15,15 @@ const apiRevision, dataFlowVersion = 14, "2.11.5"
 // An object is JSON that weir only writes for Data Flow's clients.
 type object = map[string]any
 
-// root leaves out the rels of tasks and jobs. Clients fill the templates by position.
+// root leaves out the rels of tasks, jobs and the dashboard, and the bare streams/logs, which is no route.
+// Clients fill the templates by position.
 func root(c *call) (object, error) {
 	links := object{}
 	to := func(path string) link { return link{c.origin() + "/" + path, strings.Contains(path, "{")} }
 	const instance = "runtime/apps/{appId}/instances/{instanceId}"
 	for _, rel := range []string{
-		"dashboard", "audit-records", "schema/versions", "schema/targets", "apps", "about", "streams/definitions", "streams/deployments",
-		"streams/logs", "streams/logs/{streamName}", "streams/logs/{streamName}/{appName}",
+		"audit-records", "schema/versions", "schema/targets", "apps", "about", "streams/definitions", "streams/deployments",
+		"streams/logs/{streamName}", "streams/logs/{streamName}/{appName}",
 		"streams/deployments/{name}", "streams/deployments/history/{name}", "streams/deployments/manifest/{name}/{version}",
 		"streams/deployments/platform/list", "streams/deployments/rollback/{name}/{version}", "streams/deployments/update/{name}",
 		"streams/deployments/scale/{streamName}/{appName}/instances/{count}",

@@ -56,7 +56,7 @@ func getActuator(c *call) (any, error) {
 	}
 	switch actuatorPath(c.text("endpoint")) {
 	case "health":
-		if instanceState(a.stream, a.Instances[index]) != deployed || a.Instances[index].State == store.Retrying {
+		if instanceState(a.Instances[index]) != deployed || a.Instances[index].State == store.Retrying {
 			return healthResource{"DOWN"}, nil
 		}
 		return healthResource{"UP"}, nil

@@ -40,7 +40,7 @@ func TestRootLinksLeadToRoutes(t *testing.T) {
 		routed := slices.ContainsFunc(r.routes, func(rt route) bool {
 			return placeholder.ReplaceAllString(rt.path, "") == placeholder.ReplaceAllString(href[1], "")
 		})
-		if !routed && href[1] != "/dashboard" && href[1] != "/streams/logs" {
+		if !routed {
 			t.Errorf("%s leads nowhere", href[1])
 		}
 	}

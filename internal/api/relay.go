@@ -56,7 +56,7 @@ func relay(c *call) error {
 		return failf(http.StatusBadRequest, "ApiNotSupported", "%s takes no request this way: that needs an http source without TLS, whose --port and --host are numbers", a.Label)
 	}
 	// Otherwise the port may be somebody else's.
-	if state := a.Instances[index].State; instanceState(a.stream, a.Instances[index]) != deployed || state == store.Finished {
+	if state := a.Instances[index].State; instanceState(a.Instances[index]) != deployed || state == store.Finished {
 		return failf(http.StatusConflict, "IllegalState", "%s does not listen, as its state is %s", a.Label, state)
 	}
 	ctx, cancel := context.WithTimeout(c.r.Context(), fetchTime)

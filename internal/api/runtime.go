@@ -106,13 +106,13 @@ func (c *call) describeInstances(a liveApp) (instances []instanceStatus) {
 		if address.IsValid() {
 			attributes["port"], attributes["url"] = strconv.Itoa(int(address.Port())), "http://"+address.String()
 		}
-		instances = append(instances, instanceStatus{id, instanceState(a.stream, instance), id, attributes, c.self("/runtime/apps", a.id(), "instances", id)})
+		instances = append(instances, instanceStatus{id, instanceState(instance), id, attributes, c.self("/runtime/apps", a.id(), "instances", id)})
 	}
 	return instances
 }
 
 func (c *call) describeLiveApp(a liveApp) appStatus {
-	return appStatus{a.id(), a.Label, appState(a.stream, a.AppStatus), embed(c.describeInstances(a)), c.self("/runtime/apps", a.id())}
+	return appStatus{a.id(), a.Label, appState(a.AppStatus), embed(c.describeInstances(a)), c.self("/runtime/apps", a.id())}
 }
 
 func (c *call) describeStreamStatus(name string) (streamStatus, error) {

@@ -32,9 +32,9 @@ func (state deployState) describe(s control.Stream) string {
 	}[state]
 }
 
-func instanceState(s control.Stream, instance local.InstanceStatus) deployState {
-	switch pausedItself := instance.State == store.Paused && len(s.Paused) == 0 && s.Status.LastFailure != nil; {
-	case instance.State == store.Failed || pausedItself:
+func instanceState(instance local.InstanceStatus) deployState {
+	switch {
+	case instance.State == store.Failed || instance.PausedItself:
 		return failed
 	case instance.State == local.Starting || instance.State == store.Stopped: // between two releases
 		return deploying
@@ -42,10 +42,10 @@ func instanceState(s control.Stream, instance local.InstanceStatus) deployState 
 	return deployed
 }
 
-func appState(s control.Stream, a local.AppStatus) deployState {
+func appState(a local.AppStatus) deployState {
 	var states []deployState
 	for _, instance := range a.Instances {
-		states = append(states, instanceState(s, instance))
+		states = append(states, instanceState(instance))
 	}
 	switch states = slices.Compact(states); {
 	case len(states) == 1:
@@ -62,11 +62,11 @@ func streamState(s control.Stream) deployState {
 	}
 	var states []deployState
 	for _, a := range s.Status.Apps {
-		states = append(states, appState(s, a))
+		states = append(states, appState(a))
 	}
 	switch states = slices.Compact(states); {
 	case len(states) == 0:
-		return instanceState(s, local.InstanceStatus{State: s.Status.State})
+		return instanceState(local.InstanceStatus{State: s.Status.State})
 	case len(states) == 1:
 		return states[0]
 	case slices.Contains(states, failed) && slices.Contains(states, deployed):

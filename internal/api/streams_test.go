@@ -128,22 +128,22 @@ func TestNoReplyHoldsASecret(t *testing.T) {
 func TestStates(t *testing.T) {
 	for _, c := range []struct {
 		first, second []store.State
-		paused        []string
+		pausedItself  bool
 		want          deployState
 	}{
-		{[]store.State{store.Running, store.Retrying}, []store.State{store.Full, store.Finished}, nil, deployed},
-		{[]store.State{store.Running}, []store.State{store.Paused}, []string{"*"}, deployed},
-		{[]store.State{store.Paused}, []store.State{store.Paused}, nil, failed},
-		{[]store.State{store.Running}, []store.State{store.Failed}, nil, partial},
-		{[]store.State{store.Running}, []store.State{store.Running, store.Failed}, nil, partial},
-		{[]store.State{local.Starting}, []store.State{store.Failed}, nil, failed},
-		{[]store.State{store.Running}, []store.State{store.Running, local.Starting}, nil, deploying},
+		{[]store.State{store.Running, store.Retrying}, []store.State{store.Full, store.Finished}, false, deployed},
+		{[]store.State{store.Running}, []store.State{store.Paused}, false, deployed},
+		{[]store.State{store.Paused}, []store.State{store.Paused}, true, failed},
+		{[]store.State{store.Running}, []store.State{store.Failed}, false, partial},
+		{[]store.State{store.Running}, []store.State{store.Running, store.Failed}, false, partial},
+		{[]store.State{local.Starting}, []store.State{store.Failed}, false, failed},
+		{[]store.State{store.Running}, []store.State{store.Running, local.Starting}, false, deploying},
 	} {
-		s := control.Stream{Paused: c.paused, Status: &local.Status{LastFailure: &local.Failure{}}}
+		s := control.Stream{Status: &local.Status{LastFailure: &local.Failure{}}}
 		for _, states := range [][]store.State{c.first, c.second} {
 			var a local.AppStatus
 			for _, state := range states {
-				a.Instances = append(a.Instances, local.InstanceStatus{State: state})
+				a.Instances = append(a.Instances, local.InstanceStatus{State: state, PausedItself: c.pausedItself})
 			}
 			s.Status.Apps = append(s.Status.Apps, a)
 		}

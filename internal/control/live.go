@@ -30,31 +30,48 @@ func (s *Server) mustHave(st *stream, label string) error {
 // Pause holds up an app and those fused with it, also across a restart. With no label it holds up the stream,
 // but for a network source, which goes on storing what it is sent.
 func (s *Server) Pause(actor Actor, name, label string) error {
-	return s.setPaused(actor, name, label, func(paused []string) []string {
-		return slices.Compact(slices.Sorted(slices.Values(append(paused, cmp.Or(label, "*")))))
+	return s.changeRunning(name, label, func(st *stream) error {
+		return s.setPaused(actor, st, slices.Compact(slices.Sorted(slices.Values(append(slices.Clone(st.Paused), cmp.Or(label, "*"))))))
 	})
 }
 
 // Resume ends the pause of an app or, with no label, every pause. A stream that has failed or paused by itself
 // starts again at once.
 func (s *Server) Resume(actor Actor, name, label string) error {
-	return s.setPaused(actor, name, label, func(paused []string) []string {
-		return slices.DeleteFunc(paused, func(other string) bool { return label == "" || other == label })
+	return s.changeRunning(name, label, func(st *stream) error {
+		if label != "" && !slices.Contains(st.Paused, label) && slices.Contains(st.Paused, "*") {
+			return failf(Conflict, "StreamPaused", "%s has no pause of its own, but all of %s has; resume the stream", label, name)
+		}
+		kept := slices.DeleteFunc(slices.Clone(st.Paused), func(other string) bool { return label == "" || other == label })
+		if err := s.setPaused(actor, st, kept); err != nil {
+			return err
+		}
+		if st.broken != nil {
+			_ = s.start(name) // as with any failure, the status has the cause
+		} else {
+			s.deployer.Wake(name)
+		}
+		return nil
 	})
 }
 
-func (s *Server) setPaused(actor Actor, name, label string, change func([]string) []string) error {
+// changeRunning runs one change to a deployed stream that has a label.
+func (s *Server) changeRunning(name, label string, do func(*stream) error) error {
 	return s.changeStream(name, func(st *stream) error {
 		if err := cmp.Or(s.mustHave(st, label), st.mustRun()); err != nil {
 			return err
 		}
-		st.Paused = change(slices.Clone(st.Paused))
-		if err := s.save(actor, st, nil, Update); err != nil {
-			return err
-		}
-		s.deployer.SetPaused(name, st.Paused)
-		return nil
+		return do(st)
 	})
+}
+
+func (s *Server) setPaused(actor Actor, st *stream, labels []string) error {
+	st.Paused = labels
+	if err := s.save(actor, st, nil, Update); err != nil {
+		return err
+	}
+	s.deployer.SetPaused(st.Name, labels)
+	return nil
 }
 
 // Peek yields what an app emits from now on, or what a sink takes; with no label, the stream's last app.
@@ -93,7 +110,7 @@ func (s *Server) Masker() func(stream string, r app.Record) app.Record {
 		}
 		current := version{name, st.Release}
 		if masks[current] == nil {
-			masks[current] = s.maskOf(name)
+			masks[current] = s.maskOf(st)
 		}
 		mask, headers := masks[current], r.Headers
 		r.Payload, r.Headers = []byte(mask(string(r.Payload))), nil
@@ -108,12 +125,14 @@ func (s *Server) Masker() func(stream string, r app.Record) app.Record {
 }
 
 // maskOf hides the secrets of each release that a stream has kept, since a record may come from any of them.
-func (s *Server) maskOf(name string) func(string) string {
-	var secrets []string
-	releases, _ := s.control.Documents[release](releaseKind, name+"/") // one that cannot be read has nothing to tell
+func (s *Server) maskOf(st *stream) func(string) string {
+	secrets := slices.Clone(st.secrets)
+	releases, _ := s.control.Documents[release](releaseKind, st.Name+"/") // one that cannot be read has nothing to tell
 	for _, r := range releases {
-		if p, err := s.plan(name, r.Recipe, true); err == nil {
+		if p, err := s.plan(st.Name, r.Recipe, true); err == nil {
 			secrets = append(secrets, p.Secrets...)
+		} else {
+			secrets = append(secrets, r.Recipe.evidentSecrets()...)
 		}
 	}
 	return secret.Masker(secrets)

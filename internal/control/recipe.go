@@ -29,6 +29,17 @@ func (r recipe) equal(other recipe) bool {
 	return r.Definition == other.Definition && maps.Equal(r.Properties, other.Properties)
 }
 
+// evidentSecrets are those that can be told without a plan.
+func (r recipe) evidentSecrets() []string {
+	secrets := secret.InDefinition(r.Definition)
+	for key, value := range r.Properties {
+		if secrets = append(secrets, secret.InURL(value)...); secret.IsName(key) {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
+
 // allowed refuses a recipe that reads the server's environment or files, unless the actor may run code.
 func (r recipe) allowed(actor Actor) error {
 	for _, text := range append(slices.Collect(maps.Values(r.Properties)), r.Definition) {
@@ -117,13 +128,7 @@ func (s *Server) valueOf(parsed *dsl.Stream, r recipe, key string) (value string
 func (s *Server) plan(name string, r recipe, draft bool) (*plan.Plan, error) {
 	stream, err := manifest.Deployed(name, r.Definition, r.Properties)
 	if err != nil {
-		secrets := secret.InDefinition(r.Definition)
-		for key, value := range r.Properties {
-			if secrets = append(secrets, secret.InURL(value)...); secret.IsName(key) {
-				secrets = append(secrets, value)
-			}
-		}
-		return nil, invalidf("%s", secret.Masker(secrets)(err.Error()))
+		return nil, invalidf("%s", secret.Masker(r.evidentSecrets())(err.Error()))
 	}
 	catalogue := s.Usable()
 	for _, a := range stream.Apps {

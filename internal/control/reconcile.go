@@ -2,12 +2,15 @@ package control
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/weir/weir/internal/deploy/local"
+	"github.com/weir/weir/internal/plan"
 	"github.com/weir/weir/internal/store"
 )
 
@@ -24,21 +27,12 @@ type remains struct {
 
 // reconcile starts what is stored as deployed, and finishes any destroy that a crash cut short.
 func (s *Server) reconcile() {
-	var specs []local.Spec
-	for _, name := range s.StreamNames(true) {
-		st := new(*s.streams[name])
-		p, err := s.plan(name, st.Recipe.builtIn(s.labels(name, st.Recipe)), false)
-		if err == nil {
-			specs = append(specs, local.Spec{Plan: p, Paused: st.Paused})
-			continue
-		}
-		s.Log.Error("a deployed stream cannot start; correct the cause and restart the server, or update the stream", "stream", name, "cause", err)
-		st.broken = &local.Failure{Message: err.Error(), Time: time.Now()}
-		s.mu.Lock()
-		s.streams[name] = st
-		s.mu.Unlock()
+	if err := s.start(s.StreamNames(true)...); err != nil {
+		s.Log.Error("deployed streams cannot start, and are tried again", "cause", err)
 	}
-	s.deployer.Restore(specs)
+	if err := s.deployer.DetachTaps(); err != nil {
+		s.Log.Error("cannot let go of the taps that were undeployed", "cause", err)
+	}
 	s.clearAll(func(*remains) bool { return true })
 	abandoned, _ := fs.Glob(os.DirFS(string(s.data.Dir)), stagingPrefix+"*")
 	for _, name := range abandoned {
@@ -46,14 +40,61 @@ func (s *Server) reconcile() {
 	}
 }
 
+// start runs deployed streams as they are stored. Those that cannot be planned are broken.
+func (s *Server) start(names ...string) (failures error) {
+	var specs []local.Spec
+	for _, name := range names {
+		st := new(*s.streams[name])
+		if p, err := s.plan(name, st.Recipe.builtIn(s.labels(name, st.Recipe)), false); err != nil {
+			st.broken = &local.Failure{Message: err.Error(), Time: time.Now()}
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", name, err))
+		} else {
+			st.runsBy(p)
+			specs = append(specs, local.Spec{Plan: p, Paused: st.Paused})
+		}
+		s.put(st)
+	}
+	s.deployer.Restore(specs)
+	return failures
+}
+
+func (s *Server) brokenStreams() (names []string) {
+	for name, st := range s.streams {
+		if st.broken != nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// awaited reports whether a broken stream will read an input.
+func (s *Server) awaited(input plan.Input) bool {
+	return slices.ContainsFunc(s.brokenStreams(), func(name string) bool { return slices.Contains(s.streams[name].Reads, input) })
+}
+
+// mend tries the broken streams again, with back-off, until there are none or the server closes.
+func (s *Server) mend() {
+	for delay, mended := local.FirstDelay, false; !mended && s.wait(delay); delay = min(2*delay, local.MaxDelay) {
+		s.changing.Lock()
+		broken := s.brokenStreams()
+		mended = len(broken) == 0 || s.start(broken...) == nil
+		s.changing.Unlock()
+	}
+}
+
+// wait returns false if the server closes meanwhile.
+func (s *Server) wait(delay time.Duration) bool {
+	select {
+	case <-s.closing:
+		return false
+	case <-time.After(delay):
+		return true
+	}
+}
+
 // sweep purges remains when their time has come, until the server closes.
 func (s *Server) sweep() {
-	for hours := time.Tick(time.Hour); ; {
-		select {
-		case <-s.closing:
-			return
-		case <-hours:
-		}
+	for s.wait(time.Hour) {
 		s.changing.Lock()
 		s.clearAll(func(r *remains) bool { return time.Now().After(r.Until) })
 		s.changing.Unlock()

@@ -101,10 +101,7 @@ type Change struct {
 
 // Update replaces the release of a deployed stream. If the new one cannot start, the old one runs on.
 func (s *Server) Update(actor Actor, name string, change Change) error {
-	return s.changeStream(name, func(st *stream) error {
-		if err := st.mustRun(); err != nil {
-			return err
-		}
+	return s.changeRunning(name, "", func(st *stream) error {
 		base, err := s.redefined(actor, st, change.Definition)
 		if err != nil {
 			return err
@@ -201,7 +198,9 @@ func (s *Server) release(actor Actor, st *stream, r recipe, reset []string, desc
 			if err := s.save(actor, st, append(others, next.document(st.Name))); err != nil {
 				return err
 			}
-			return invalidf("release %d runs on, as the new one cannot start: %v", st.Release, refused)
+			if st.broken == nil {
+				return invalidf("release %d runs on, as the new one cannot start: %v", st.Release, refused)
+			}
 		}
 		return invalidf("%v", refused)
 	}
@@ -224,7 +223,13 @@ func (s *Server) run(actor Actor, st *stream, r recipe, reset []string, others [
 			}
 		}
 	}
-	st.Recipe, st.Deployed, st.broken = r, true, nil
+	if !st.Deployed || st.broken != nil {
+		if err := s.deployer.CheckDrained(st.Joins, p, "give the properties of the last release, or roll back to it, until the backlog is gone"); err != nil {
+			return err
+		}
+	}
+	st.Recipe, st.Deployed = r, true
+	st.runsBy(p)
 	st.Paused = slices.DeleteFunc(slices.Clone(st.Paused), func(label string) bool { return label != "*" && p.App(label) == nil })
 	return s.deployer.Apply(local.Spec{Plan: p, Paused: st.Paused}, reset, func() error { return s.save(actor, st, others, actions...) })
 }
@@ -246,10 +251,7 @@ func endRelease(r *release) { r.State, r.Description, r.Ended = Deleted, "Delete
 
 // Scale sets the number of instances of an app, within the current release.
 func (s *Server) Scale(actor Actor, name, label string, count int, properties map[string]string) error {
-	return s.changeStream(name, func(st *stream) error {
-		if err := cmp.Or(s.mustHave(st, label), st.mustRun()); err != nil {
-			return err
-		}
+	return s.changeRunning(name, label, func(st *stream) error {
 		given := map[string]string{"deployer." + label + ".count": strconv.Itoa(count)}
 		for key, value := range properties {
 			given[key] = cmp.Or(given[key], value)
@@ -279,10 +281,19 @@ func (s *Server) Undeploy(actor Actor, name string) error {
 		if err != nil || !st.Deployed {
 			return err
 		}
-		st.Deployed, st.Paused, st.broken = false, nil, nil
-		if err := s.save(actor, st, ended, Undeploy); err != nil {
+		stopped := *st
+		stopped.Deployed, stopped.Paused, stopped.broken = false, nil, nil
+		if err := s.save(actor, &stopped, ended, Undeploy); err != nil {
 			return err
 		}
-		return s.deployer.Remove(name)
+		return s.takeDown(st)
 	})
+}
+
+// takeDown stops a stream that is no longer stored as deployed.
+func (s *Server) takeDown(st *stream) error {
+	if st.broken != nil {
+		return s.deployer.DetachTaps()
+	}
+	return s.deployer.Remove(st.Name)
 }

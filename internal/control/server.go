@@ -74,7 +74,7 @@ func Open(config Config) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, s.data.Close(store.Ending{}))
 	}
-	s.deployer = local.New(s.data)
+	s.deployer = local.New(s.data, s.awaited)
 	if err := s.load(); err != nil {
 		err = fmt.Errorf("%w; the key is $%s, or else the file %s", err, KeyVariable, filepath.Join(string(s.data.Dir), keyFile))
 		return nil, errors.Join(err, s.control.Close(), s.data.Close(store.Ending{}))
@@ -83,8 +83,9 @@ func Open(config Config) (*Server, error) {
 	s.sweeping.Go(func() {
 		s.reconcile()
 		s.changing.Unlock()
-		s.sweep()
+		s.mend()
 	})
+	s.sweeping.Go(s.sweep)
 	return s, nil
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weir/weir/internal/deploy/local"
 	"github.com/weir/weir/internal/dsl"
+	"github.com/weir/weir/internal/plan"
 	"github.com/weir/weir/internal/secret"
 	"github.com/weir/weir/internal/store"
 	"github.com/weir/weir/internal/suggest"
@@ -38,9 +39,20 @@ type stream struct {
 	Releases int      `json:"releases,omitzero"` // the highest number, failed ones included
 	Deployed bool     `json:"deployed,omitzero"`
 	Paused   []string `json:"paused,omitempty"`
+	// Reads are the latest release's inputs from other streams, and Joins those between its own stages.
+	Reads []plan.Input `json:"reads,omitempty"`
+	Joins []plan.Input `json:"joins,omitempty"`
 
-	// broken says why a deployed stream could not be planned when the server started.
+	// broken says why a deployed stream could not be planned since the server started.
 	broken *local.Failure
+	// secrets are those that it has run with since the server started. A file that gave one may have changed.
+	secrets []string
+}
+
+// runsBy notes what must be known of a plan when it can no longer be made.
+func (st *stream) runsBy(p *plan.Plan) {
+	st.Reads, st.Joins = local.Inputs(p)
+	st.broken, st.secrets = nil, slices.Compact(slices.Sorted(slices.Values(slices.Concat(st.secrets, p.Secrets))))
 }
 
 // A Stream is a definition, with its secrets masked.
@@ -115,10 +127,14 @@ func (s *Server) save(actor Actor, st *stream, others []store.Document, actions 
 	if err := s.control.Write(append(others, store.Document{Kind: streamKind, Key: st.Name, Value: st}), s.audit(actor, st, actions)...); err != nil {
 		return err
 	}
+	s.put(st)
+	return nil
+}
+
+func (s *Server) put(st *stream) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.streams[st.Name] = st
-	return nil
 }
 
 func (s *Server) audit(actor Actor, st *stream, actions []string) (records []store.AuditRecord) {
@@ -219,6 +235,6 @@ func (s *Server) Destroy(actor Actor, name string, purge bool) error {
 		s.mu.Lock()
 		delete(s.streams, name)
 		s.mu.Unlock()
-		return cmp.Or(s.deployer.Remove(name), s.clear(left))
+		return cmp.Or(s.takeDown(st), s.clear(left))
 	})
 }

@@ -5,7 +5,6 @@
 package local
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -26,16 +25,17 @@ const drainTime = 5 * time.Second
 // A Deployer runs streams. Its methods that change something must be called one at a time; the others may be
 // called at any time.
 type Deployer struct {
-	store  *store.Store
-	wiring atomic.Pointer[wiring]
+	store   *store.Store
+	awaited func(plan.Input) bool
+	wiring  atomic.Pointer[wiring]
 
 	mu      sync.RWMutex
 	streams map[string]*stream
 }
 
-// New returns a deployer with no streams.
-func New(st *store.Store) *Deployer {
-	d := &Deployer{store: st, streams: map[string]*stream{}}
+// New returns a deployer with no streams. Awaited reports whether a stream that it has yet to be given reads an input.
+func New(st *store.Store, awaited func(plan.Input) bool) *Deployer {
+	d := &Deployer{store: st, awaited: awaited, streams: map[string]*stream{}}
 	d.rewire()
 	return d
 }
@@ -54,15 +54,13 @@ func (r Refused) Unwrap() error { return r.error }
 
 // Restore starts streams in the background. One that cannot start is tried again, with back-off.
 func (d *Deployer) Restore(specs []Spec) {
-	var restored []*stream
+	var starting []*stream
 	for _, spec := range specs {
 		s := d.add(spec)
-		s.live, restored = true, append(restored, s)
+		s.live = true
+		starting = append(append(starting, s), d.stopPeers(s, spec.Plan)...)
 	}
-	d.rewire()
-	for _, s := range restored {
-		s.startIdle()
-	}
+	d.restart(starting)
 }
 
 // Apply starts a stream, in place of the one that has its name. Once the new apps are open, and before they do
@@ -77,12 +75,8 @@ func (d *Deployer) Apply(spec Spec, reset []string, commit func() error) error {
 		s = d.add(spec)
 	}
 	old := s.spec()
-	peers := d.peers(s, old.Plan, spec.Plan)
 	// Whatever happens, the parts that are stopped here start again on the plan that then holds.
-	defer d.restart(append(peers, s))
-	for _, peer := range peers {
-		peer.stop(body, 0)
-	}
+	defer d.restart(append(d.stopPeers(s, old.Plan, spec.Plan), s))
 	err := s.makeWay(spec.Plan, reset)
 	if err == nil {
 		s.setSpec(spec)
@@ -92,7 +86,10 @@ func (d *Deployer) Apply(spec Spec, reset []string, commit func() error) error {
 	switch {
 	case err == nil:
 		s.live = true
-		return d.leave(old.Plan, spec.Plan)
+		if !d.meetsTaps(old.Plan) && !d.meetsTaps(spec.Plan) {
+			return nil
+		}
+		return d.DetachTaps(innerInputs(old.Plan)...)
 	case s.live:
 		s.setSpec(old)
 	default:
@@ -117,14 +114,13 @@ func (d *Deployer) Remove(name string) error {
 		return nil
 	}
 	p := s.spec().Plan
-	peers := d.peers(s, p)
-	defer d.restart(peers)
 	s.shutDown()
-	for _, peer := range peers {
-		peer.stop(body, 0)
-	}
+	defer d.restart(d.stopPeers(s, p))
 	d.drop(s)
-	return d.leave(p, new(plan.Plan))
+	if !d.isTap(p) {
+		return nil
+	}
+	return d.DetachTaps()
 }
 
 // Close takes all streams down.
@@ -151,12 +147,21 @@ func (d *Deployer) Quiesce(during func() error) error {
 	return during()
 }
 
-// SetPaused replaces the labels that are paused in a running stream. What had stopped by itself starts again.
+// SetPaused replaces the labels that are paused in a running stream.
 func (d *Deployer) SetPaused(name string, labels []string) {
 	if s := d.stream(name); s != nil {
 		s.setSpec(Spec{s.spec().Plan, labels})
 		for _, p := range s.running() {
 			p.pause()
+		}
+	}
+}
+
+// Wake starts again, at once, the parts of a stream that have failed or paused by themselves.
+func (d *Deployer) Wake(name string) {
+	if s := d.stream(name); s != nil {
+		for _, p := range s.running() {
+			p.wake()
 		}
 	}
 }
@@ -170,27 +175,13 @@ func (d *Deployer) restart(streams []*stream) {
 	}
 }
 
-// leave lets go of the taps that a stream has had and no longer has, so that they hold up nobody.
-func (d *Deployer) leave(old, next *plan.Plan) (err error) {
-	for _, input := range outerInputs(old) {
-		parent, label, _ := strings.Cut(input.Destination, ".")
-		if tapped := d.stream(parent); tapped != nil && tapped.has(label) && !slices.Contains(outerInputs(next), input) && !d.reads(input) {
-			err = errors.Join(err, d.store.Leave(store.Input(input)))
-		}
-	}
-	return err
-}
-
-func (d *Deployer) reads(input plan.Input) bool {
-	return slices.ContainsFunc(d.all(), func(s *stream) bool { return slices.Contains(outerInputs(s.spec().Plan), input) })
-}
-
-// peers returns the other streams that share a group with one of the plans. Their shares change with it.
-func (d *Deployer) peers(of *stream, plans ...*plan.Plan) (peers []*stream) {
+// stopPeers stops and returns the other streams that share a group with one of the plans, as their shares change with it.
+func (d *Deployer) stopPeers(of *stream, plans ...*plan.Plan) (peers []*stream) {
 	for _, p := range plans {
 		for _, input := range outerInputs(p) {
 			for _, reader := range d.wiring.Load().readers[input] {
 				if reader.stream != of && !slices.Contains(peers, reader.stream) {
+					reader.stream.stop(body, 0)
 					peers = append(peers, reader.stream)
 				}
 			}

@@ -13,11 +13,13 @@ import (
 	"github.com/weir/weir/internal/store"
 )
 
+// closeTime is how long a part that no longer drains gets to finish its batch and close its files.
+const closeTime = 30 * time.Second
+
+// What fails starts again after a delay that doubles between these two.
 const (
-	// closeTime is how long a part that no longer drains gets to finish its batch and close its files.
-	closeTime = 30 * time.Second
-	// A part that fails starts again after a delay that doubles from firstDelay to maxDelay.
-	firstDelay, maxDelay = 100 * time.Millisecond, 30 * time.Second
+	FirstDelay = 100 * time.Millisecond
+	MaxDelay   = 30 * time.Second
 )
 
 // A part keeps some stages of a stream running.
@@ -90,7 +92,7 @@ func (p *part) begin(o *opening) (*engine.Run, error) {
 
 func (p *part) supervise(run *engine.Run, err error) {
 	defer close(p.done)
-	for delay := firstDelay; ; run, err = nil, nil {
+	for delay := FirstDelay; ; run, err = nil, nil {
 		started, rung := time.Now(), p.deployer.store.Rung()
 		if run == nil && err == nil {
 			var o *opening
@@ -104,8 +106,8 @@ func (p *part) supervise(run *engine.Run, err error) {
 		if p.ended(err) {
 			return
 		}
-		if time.Since(started) > maxDelay {
-			delay = firstDelay
+		if time.Since(started) > MaxDelay {
+			delay = FirstDelay
 		}
 		switch _, paused := errors.AsType[*engine.Paused](err); {
 		case paused:
@@ -117,7 +119,7 @@ func (p *part) supervise(run *engine.Run, err error) {
 			case <-time.After(delay):
 			case <-p.nudged:
 			}
-			delay = min(2*delay, maxDelay)
+			delay = min(2*delay, MaxDelay)
 		default:
 			p.health.reset(store.Finished)
 			p.awaitReplay(rung)
@@ -171,7 +173,13 @@ func (p *part) pause() {
 	defer p.mu.Unlock()
 	if p.run != nil {
 		p.run.Pause(p.isPaused)
-	} else {
+	}
+}
+
+func (p *part) wake() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.run == nil {
 		p.nudge()
 	}
 }

@@ -37,6 +37,8 @@ type AppStatus struct {
 type InstanceStatus struct {
 	State   store.State
 	LogFile string
+	// PausedItself tells a pause for too many dead letters from a user's.
+	PausedItself bool
 }
 
 // A Failure is an error in the words of the app that had it.
@@ -60,12 +62,12 @@ func (d *Deployer) Status(name string) *Status {
 		for _, a := range stage.Apps {
 			appStatus := AppStatus{Label: a.Label, Name: a.Name, Type: a.Type}
 			for instance := range stage.Instances {
-				state := Starting
+				state, pausedItself := Starting, false
 				if p != nil {
-					state = p.health.of(stage.End().Label, instance)
+					state, pausedItself = p.health.of(stage.End().Label, instance)
 				}
 				status.State, starting = store.Graver(status.State, state), starting || state == Starting
-				appStatus.Instances = append(appStatus.Instances, InstanceStatus{state, d.LogFile(name, a.Label, instance)})
+				appStatus.Instances = append(appStatus.Instances, InstanceStatus{state, d.LogFile(name, a.Label, instance), pausedItself})
 			}
 			status.Apps = append(status.Apps, appStatus)
 		}
@@ -102,7 +104,7 @@ func (s *stream) fail(err error) *Failure {
 // health is the states of a part's stages.
 type health struct {
 	mu     sync.Mutex
-	base   store.State // of those that have said nothing
+	base   store.State // of those that have said nothing; paused only if the part has paused itself
 	stages map[instance]store.State
 }
 
@@ -127,10 +129,10 @@ func (h *health) set(label string, index int, state store.State) {
 	h.stages[instance{label, index}] = state
 }
 
-func (h *health) of(label string, index int) store.State {
+func (h *health) of(label string, index int) (state store.State, pausedItself bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return cmp.Or(h.stages[instance{label, index}], h.base, Starting)
+	return cmp.Or(h.stages[instance{label, index}], h.base, Starting), h.base == store.Paused
 }
 
 func (h *health) overall() store.State {

@@ -43,8 +43,6 @@ type stream struct {
 func (s *stream) spec() Spec        { return *s.current.Load() }
 func (s *stream) setSpec(spec Spec) { s.current.Store(&spec) }
 
-func (s *stream) has(label string) bool { return s.spec().Plan.App(label) != nil }
-
 func (s *stream) running() (parts []*part) {
 	for role := range s.parts {
 		if p := s.parts[role].Load(); p != nil {
@@ -93,18 +91,25 @@ func (s *stream) makeWay(next *plan.Plan, reset []string) error {
 	if head := old.Stages[0]; !sameStage(head, next.Stages[0]) || slices.Contains(reset, head.Apps[0].Label) {
 		s.stop(intake, drainTime)
 	}
-	removed := slices.DeleteFunc(innerInputs(old), func(input plan.Input) bool { return slices.Contains(innerInputs(next), input) })
-	if len(removed) == 0 {
+	if len(removed(innerInputs(old), next)) == 0 {
 		s.stop(body, 0)
 	}
 	s.stop(body, drainTime)
-	for _, input := range removed {
-		if backlog := s.deployer.store.Backlog(store.Input(input)); backlog > 0 {
-			return Refused{fmt.Errorf("this removes the destination %s, which still has %d records to deliver; try again when the backlog is gone",
-				input.Destination, backlog)}
+	return s.deployer.CheckDrained(innerInputs(old), next, "try again when the backlog is gone")
+}
+
+// CheckDrained refuses, with advice, a plan that would strand records in the destinations that joined a stream's stages.
+func (d *Deployer) CheckDrained(joins []plan.Input, next *plan.Plan, advice string) error {
+	for _, input := range removed(joins, next) {
+		if backlog := d.store.Backlog(store.Input(input)); backlog > 0 {
+			return Refused{fmt.Errorf("this removes the destination %s, which still has %d records to deliver; %s", input.Destination, backlog, advice)}
 		}
 	}
 	return nil
+}
+
+func removed(joins []plan.Input, next *plan.Plan) []plan.Input {
+	return slices.DeleteFunc(slices.Clone(joins), func(input plan.Input) bool { return slices.Contains(innerInputs(next), input) })
 }
 
 // sameStage reports whether two intakes do the same.

@@ -42,13 +42,11 @@ func (d *Deployer) rewire() {
 	d.wiring.Store(w)
 }
 
+// Inputs returns what a stream reads from others, and the destinations that join its own stages.
+func Inputs(p *plan.Plan) (outer, inner []plan.Input) { return outerInputs(p), innerInputs(p) }
+
 // outerInputs returns what a stream reads from others.
-func outerInputs(p *plan.Plan) []plan.Input {
-	if len(p.Stages) == 0 {
-		return nil
-	}
-	return p.Stages[0].Inputs
-}
+func outerInputs(p *plan.Plan) []plan.Input { return p.Stages[0].Inputs }
 
 // innerInputs returns the destinations that join a stream's own stages.
 func innerInputs(p *plan.Plan) (inputs []plan.Input) {

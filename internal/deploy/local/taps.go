@@ -1,0 +1,54 @@
+package local
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/weir/weir/internal/plan"
+	"github.com/weir/weir/internal/store"
+)
+
+// DetachTaps lets go of the groups that no longer read the apps of running streams, so that they hold up nobody.
+// A stream's own group goes only if it has no backlog, or is among those that were drained.
+func (d *Deployer) DetachTaps(drained ...plan.Input) error {
+	status, err := d.store.Status()
+	if err != nil {
+		return err
+	}
+	for _, destination := range status.Destinations {
+		parent := d.parentOf(destination.Name)
+		if parent == nil {
+			continue
+		}
+		for _, group := range destination.Groups {
+			input := plan.Input{Destination: destination.Name, Group: group.Name}
+			kept := group.Name == parent.name && group.Backlog > 0 && !slices.Contains(drained, input) ||
+				slices.Contains(innerInputs(parent.spec().Plan), input)
+			if !kept && !d.reads(input) && !d.awaited(input) {
+				err = errors.Join(err, d.store.Leave(store.Input(input)))
+			}
+		}
+	}
+	return err
+}
+
+// parentOf returns the running stream whose app writes a destination, or nil for a named one.
+func (d *Deployer) parentOf(destination string) *stream {
+	name, label, _ := strings.Cut(destination, ".")
+	if s := d.stream(name); s != nil && s.spec().Plan.App(label) != nil {
+		return s
+	}
+	return nil
+}
+
+func (d *Deployer) isTap(p *plan.Plan) bool {
+	return slices.ContainsFunc(outerInputs(p), func(input plan.Input) bool { return d.parentOf(input.Destination) != nil })
+}
+
+// meetsTaps reports whether a plan reads a destination that a tap may have left its group on.
+func (d *Deployer) meetsTaps(p *plan.Plan) bool { return len(innerInputs(p)) > 0 || d.isTap(p) }
+
+func (d *Deployer) reads(input plan.Input) bool {
+	return slices.ContainsFunc(d.all(), func(s *stream) bool { return slices.Contains(outerInputs(s.spec().Plan), input) })
+}
