@@ -122,11 +122,19 @@ func sameStage(a, b *plan.Stage) bool {
 		a.Stream.DeadQuota == b.Stream.DeadQuota && slices.EqualFunc(a.Outputs, b.Outputs, sameOutput)
 }
 
+// resetBy returns the labels that a part resets. An intake begins after the body, whose new state it must leave alone.
+func resetBy(of role, p *plan.Plan, labels []string) []string {
+	if of == body || len(p.Stages) == 1 {
+		return labels
+	}
+	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label != p.Stages[0].Apps[0].Label })
+}
+
 // open opens the parts that do not run, calls commit, and starts them.
 func (s *stream) open(reset []string, commit func() error) (err error) {
 	var opened []*opening
 	for _, p := range s.idle() {
-		o, failure := p.open(reset)
+		o, failure := p.open(resetBy(p.role, s.spec().Plan, reset))
 		if failure != nil {
 			err = Refused{errors.New(s.spec().Plan.Mask(failure.Error()))}
 			break
