@@ -96,7 +96,10 @@ func (l local) Rename(ctx context.Context, from, to string) error {
 	}
 	err := os.Rename(from, to)
 	if errors.Is(err, syscall.EXDEV) {
-		return l.moveAcrossDisks(ctx, from, to)
+		if err := PutFile(ctx, l, to, from); err != nil {
+			return err
+		}
+		return l.Remove(ctx, from)
 	}
 	if err != nil {
 		return err
@@ -107,8 +110,9 @@ func (l local) Rename(ctx context.Context, from, to string) error {
 	return SyncDir(filepath.Dir(from))
 }
 
-func (l local) moveAcrossDisks(ctx context.Context, from, to string) error {
-	f, err := os.Open(from)
+// PutFile stores a local file at path, as [FS.Put] does.
+func PutFile(ctx context.Context, to FS, path, localFile string) error {
+	f, err := os.Open(localFile)
 	if err != nil {
 		return err
 	}
@@ -117,10 +121,7 @@ func (l local) moveAcrossDisks(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
-	if err := l.Put(ctx, to, f, info.Size()); err != nil {
-		return err
-	}
-	return l.Remove(ctx, from)
+	return to.Put(ctx, path, f, info.Size())
 }
 
 func (local) Remove(_ context.Context, path string) error {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"syscall"
 	"time"
 )
 
@@ -49,11 +48,11 @@ type Connector interface {
 }
 
 // A BadName says why a server refuses a name, so that trying again is no use.
-// It is an [fs.ErrInvalid], and also the error with which a local disk refuses a name's characters.
+// It is an [fs.ErrInvalid].
 type BadName string
 
 func (why BadName) Error() string { return string(why) }
-func (BadName) Unwrap() []error   { return []error{fs.ErrInvalid, syscall.EILSEQ} }
+func (BadName) Unwrap() error     { return fs.ErrInvalid }
 
 // TempName is the name under which a file is written until it is whole. Sources skip names that start with a dot.
 func TempName(name string) string {

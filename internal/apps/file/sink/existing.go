@@ -34,6 +34,20 @@ func (s *inPlace) checkOnlyFile() error {
 	return nil
 }
 
+// resumeOutput refuses to finish a --once run in a file that has lost what the run committed to it.
+func (s *inPlace) resumeOutput(last span) error {
+	end := last.Offset + last.Length
+	if !s.env.Once || !s.env.Interrupted || last.Path != s.path || end == 0 {
+		return nil
+	}
+	info, err := os.Stat(s.path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() < end {
+		return app.Invalidf("", "%s was deleted or cut short since the interrupted run wrote %d bytes of it; restore it to resume, or start over with --fresh", s.path, end)
+	}
+	s.output = last
+	return outage(err)
+}
+
 func (s *inPlace) startOnlyFile(ctx context.Context) error {
 	if _, err := os.Stat(s.path); err == nil && s.env.Fresh && s.options.Mode == modeIgnore {
 		s.ignoring = true

@@ -238,6 +238,9 @@ func (s *server) Put(ctx context.Context, path string, content io.ReaderAt, size
 	if s.down.Load() {
 		return errDown
 	}
+	if strings.Contains(path, "|") {
+		return vfs.BadName("a name cannot hold a bar")
+	}
 	s.mu.Lock()
 	s.puts = append(s.puts, path)
 	s.mu.Unlock()

@@ -32,6 +32,7 @@ type inPlace struct {
 	started map[string]bool
 	echoes  map[string]echoes
 
+	output   span // for the token; only rounds touch it
 	round    string
 	ignoring bool
 	written  bool
@@ -90,6 +91,9 @@ func (s *inPlace) Recover(ctx context.Context, data []byte) error {
 	}
 	if s.path == "" {
 		return nil
+	}
+	if err := s.resumeOutput(t.Output); err != nil {
+		return err
 	}
 	return outage(s.startOnlyFile(ctx))
 }
@@ -193,7 +197,11 @@ func (s *inPlace) Prepare(last bool) app.Sync {
 		}
 		if s.path != "" && len(todo) == 1 {
 			buffers.Put(new(todo[0].records[:0]))
+			if s.env.Once {
+				s.output = todo[0].note.span
+			}
 		}
+		next.Output = s.output
 		return next.encode()
 	}
 }

@@ -408,3 +408,21 @@ func TestATildeIsTheHomeDirectory(t *testing.T) {
 	r.finish()
 	r.has(files{"home/a": "x\n"})
 }
+
+func TestOnceRunDoesNotResumeIntoLostOutput(t *testing.T) {
+	r := newRig(t).start("path=$D/out")
+	r.write("a", "b")
+	r.round(false)
+	r.env.Interrupted = true
+	r.start("path=$D/out") // a resume that appends nothing still remembers
+	for _, lose := range []func(string) error{func(file string) error { return os.Truncate(file, 2) }, os.Remove} {
+		r.must(lose(r.path("out")))
+		r.must(r.open("path=$D/out"))
+		wantError[*app.Invalid](r, r.recover(), "--fresh")
+	}
+	r.has(files{})
+	r.env.Once = false
+	r.start("path=$D/out").write("c")
+	r.finish()
+	r.has(files{"out": "c\n"})
+}

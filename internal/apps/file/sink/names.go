@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -182,11 +183,14 @@ func textOf(value app.Value) (string, error) {
 	return text, nil
 }
 
+// maxPath is the length of the longest key in S3 and Azure.
+const maxPath = 1024
+
 // checkSteps refuses the computed part of a path if it climbs, or if some file system could not hold it.
 func checkSteps(computed string) error {
-	const maxStep, maxPath = 255, 1024
-	if len(computed) > maxPath {
-		return fmt.Errorf("the path %.40q... is longer than %d bytes", computed, maxPath)
+	const maxStep = 255
+	if err := checkLength(computed); err != nil {
+		return err
 	}
 	if !utf8.ValidString(computed) || strings.ContainsFunc(computed, unicode.IsControl) {
 		return fmt.Errorf("the path %q has a control character or is not UTF-8", computed)
@@ -201,6 +205,13 @@ func checkSteps(computed string) error {
 	return nil
 }
 
+func checkLength(file string) error {
+	if len(file) > maxPath {
+		return fmt.Errorf("the path %.40q... is longer than %d bytes", file, maxPath)
+	}
+	return nil
+}
+
 func within(dir, file string) bool {
 	rest, ok := strings.CutPrefix(file, dir)
 	return ok && (rest == "" || rest[0] == '/' || dir == "/")
@@ -210,6 +221,9 @@ func within(dir, file string) bool {
 func (n *namer) admit(p place) error {
 	if n.local() && !within(realPath(p.root), realPath(p.path)) {
 		return fmt.Errorf("%s leads out of %s by a link", p.path, p.root)
+	}
+	if !n.local() {
+		return cmp.Or(checkLength(p.path), n.refuseInput(p.path))
 	}
 	return n.refuseInput(p.path)
 }
@@ -223,6 +237,8 @@ func (n *namer) admitRoot(name string) error {
 	err := n.refuseInput(file)
 	if n.local() {
 		err = cmp.Or(err, checkWritable(file))
+	} else {
+		err = cmp.Or(err, checkLength(file))
 	}
 	if err != nil {
 		return &app.Invalid{Cause: err}
@@ -233,7 +249,7 @@ func (n *namer) admitRoot(name string) error {
 // isBadName reports whether a file system refused a path itself, so that trying it again is no use.
 func isBadName(err error) bool {
 	errno, _ := errors.AsType[syscall.Errno](err)
-	return slices.Contains([]syscall.Errno{
+	return errors.Is(err, fs.ErrInvalid) || slices.Contains([]syscall.Errno{
 		syscall.ENAMETOOLONG, syscall.EISDIR, syscall.ENOTDIR, syscall.EEXIST, syscall.ENOTEMPTY, syscall.ELOOP, syscall.EILSEQ,
 	}, errno)
 }

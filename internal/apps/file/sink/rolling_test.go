@@ -196,3 +196,27 @@ func TestSmallAndLargeRoundsMakeOneCompressedFile(t *testing.T) {
 		r.start("directory=$D", "compress="+c).shows(strings.Join(records, "\n") + "\n")
 	}
 }
+
+func TestOverlongRemotePathIsNeverCommitted(t *testing.T) {
+	deep := "directory=" + strings.Repeat("directory/", 95)
+	r := newRig(t).remote()
+	wantError[*app.Invalid](r, r.open(deep, "name="+strings.Repeat("n", 100)), "longer than 1024")
+	r.start(deep, "name-expression=payload", "roll-count=1")
+	r.rejects(strings.Repeat("n", 100), "longer than 1024")
+	r.write("n")
+	r.finish()
+	r.shows("n\n")
+}
+
+func TestRefusedCommittedNameIsReplaced(t *testing.T) {
+	options := []string{"directory=out", "name-expression=payload", "roll-count=1", "compress=gzip"}
+	r := newRig(t).remote().start(options...)
+	r.write("a|b", "c")
+	r.round(false)
+	r.write("d|e/f")
+	r.token = r.sync(false)
+	r.start(options...).finish()
+	names, contents := r.visible()
+	r.equal(contents, []string{"c\n", "a|b\n", "d|e/f\n"})
+	r.equal(regexp.MustCompile(`^out/renamed-[0-9T.]+Z-\w+\.log\.gz$`).MatchString(names[2]), true)
+}

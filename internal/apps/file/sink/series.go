@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -32,4 +33,9 @@ func (s *rolling) nameIn(series string, stamp int64) (string, compression, error
 	when := time.UnixMicro(stamp).UTC().Format("20060102T150405.000000Z")
 	name := fmt.Sprintf("%s-%s-%s%s%s", stem, when, s.writer, extension, packed)
 	return name, c, checkSteps(vfs.TempName(path.Base(name)))
+}
+
+// withStem replaces what precedes the stamp in a rolling file's name. The stamp and the writer keep it unique.
+func withStem(stem, name string) string {
+	return regexp.MustCompile(`(?s)^.*(-\d{8}T\d{6}\.\d{6}Z-)`).ReplaceAllString(name, stem+"$1")
 }

@@ -162,7 +162,7 @@ func (l *ledger) publishSpool(ctx context.Context, s *spool) error {
 	case s.Parquet != nil:
 		err = l.convert(ctx, s)
 	default:
-		err = putFile(ctx, l.fs, s.Path, l.fileOf(s))
+		err = l.upload(ctx, s.Path, l.fileOf(s))
 	}
 	if err != nil {
 		return err
@@ -193,21 +193,22 @@ func (l *ledger) convert(ctx context.Context, s *spool) error {
 			return err
 		}
 	}
-	if err := putFile(ctx, l.fs, s.Path, converted); err != nil {
+	if err := l.upload(ctx, s.Path, converted); err != nil {
 		return err
 	}
 	return remove(converted)
 }
 
-func putFile(ctx context.Context, to vfs.FS, path, localFile string) error {
-	f, err := os.Open(localFile)
-	if err != nil {
+// upload stores a closed file. If its committed name is refused for good, it gets a plain one, the same on every try.
+func (l *ledger) upload(ctx context.Context, name, localFile string) error {
+	err := vfs.PutFile(ctx, l.fs, name, localFile)
+	if !isBadName(err) {
 		return err
 	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
+	plain := path.Join(l.directory, withStem("renamed", path.Base(name)))
+	if err := vfs.PutFile(ctx, l.fs, plain, localFile); err != nil {
 		return err
 	}
-	return to.Put(ctx, path, f, info.Size())
+	l.env.Log.Warn("a file's name was refused, so it is stored under another", "name", name, "file", l.fs.Location(plain), "cause", err)
+	return nil
 }

@@ -24,6 +24,8 @@ type token struct {
 	Kept []span `json:"kept,omitempty"`
 	// Ignoring says that --mode=IGNORE found its file when the run began.
 	Ignoring bool `json:"ignoring,omitzero"`
+	// Output is the last append of a --once run to its only file.
+	Output span `json:"output,omitzero"`
 
 	// Spools are the rolling files that may not be published yet, and Directory the --directory that they were named under.
 	Spools    []spool `json:"spools,omitempty"`

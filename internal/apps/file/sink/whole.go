@@ -14,6 +14,7 @@ import (
 
 	"github.com/weir/weir/app"
 	"github.com/weir/weir/internal/format/jsonscan"
+	"github.com/weir/weir/internal/vfs"
 )
 
 // whole makes one file of each record, and stores it at once, so that a large file is streamed and never spooled.
@@ -210,7 +211,7 @@ func (s *whole) deliver(ctx context.Context, d *delivery) error {
 	if err := checkReadable(d.ref); err != nil {
 		return fmt.Errorf("--copy=ref needs the path of a file as the payload: %.300s", err.Error())
 	}
-	return blame(putFile(ctx, s.fs, d.path, d.ref))
+	return blame(vfs.PutFile(ctx, s.fs, d.path, d.ref))
 }
 
 func checkReadable(path string) error {

@@ -43,7 +43,7 @@ func fill(ctx context.Context, p producer, b *app.Batch) error {
 		b.Decode = out.decode
 	}
 	if out.afterCommit != nil {
-		b.Committed = out.committed
+		b.Committed, b.Refused = out.committed, func() { out.refused = true }
 	}
 	return nil
 }
@@ -56,6 +56,7 @@ type filling struct {
 	pieces      []piece
 	finished    []file // to be deleted or moved
 	afterCommit []func()
+	refused     bool // an app made a dead letter of it
 }
 
 func (f *filling) setPosition(key string, p *position) {

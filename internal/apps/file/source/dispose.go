@@ -21,7 +21,7 @@ type disposal struct {
 }
 
 // disposeAfterCommit has a file that was read to its end deleted or moved once out is committed.
-// After a crash the next look finds the file done but still there, and comes here again.
+// After a crash the next look finds the file done but still there, and comes here again, unless it was lent.
 func (s *files) disposeAfterCommit(f file, p *position, out *filling) {
 	if !s.options.disposes() {
 		return
@@ -31,14 +31,17 @@ func (s *files) disposeAfterCommit(f file, p *position, out *filling) {
 	}
 	s.awaited[f.relative] = true
 	if out.finished = append(out.finished, f); len(out.finished) == 1 {
-		out.afterCommit = append(out.afterCommit, func() { s.disposeAll(out.finished) })
+		out.afterCommit = append(out.afterCommit, func() { s.disposeAll(out.finished, out.refused && s.lends()) })
 	}
 }
 
-func (s *files) disposeAll(finished []file) {
+func (s *files) disposeAll(finished []file, needed bool) {
 	outcomes, dirs := make([]disposal, len(finished)), map[string]bool{}
 	for i, f := range finished {
-		err := s.dispose(f)
+		err := errRefused
+		if !needed {
+			err = s.dispose(f)
+		}
 		if err != nil {
 			s.env.Log.Warn("leaving a file in place", "file", s.fs.Location(f.path), "cause", err)
 		} else if s.options.Delete && s.fs == vfs.Local {
@@ -65,7 +68,7 @@ func (s *files) noteDisposals() {
 	defer s.mu.Unlock()
 	var waiting []disposal
 	for _, d := range s.disposals {
-		if again := d.at.Add(retry); d.err != nil && !errors.Is(d.err, errChanged) && time.Now().Before(again) {
+		if again := d.at.Add(retry); d.err != nil && !errors.Is(d.err, errChanged) && !errors.Is(d.err, errRefused) && time.Now().Before(again) {
 			waiting = append(waiting, d)
 			s.watch.lookAt(again)
 			continue

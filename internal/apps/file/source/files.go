@@ -123,8 +123,8 @@ func (s *files) wants(f file) bool {
 		return false
 	case p == nil || p.Stamp != f.stamp:
 		return true
-	case p.Done:
-		return s.options.disposes() && !p.Lossy && !s.failed[f.relative]
+	case p.Done: // a lent file that is still here may belong to a dead letter
+		return s.options.disposes() && !s.lends() && !p.Lossy && !s.failed[f.relative]
 	}
 	return !s.failed[f.relative]
 }

@@ -53,10 +53,8 @@ func (s *files) open(ctx context.Context) (err error) {
 	if to := s.options.MoveTo; to != "" && s.wouldReadIn(to) {
 		return app.Invalidf("move-to", "files moved to %s would be read again; move them out of the input's reach", to)
 	}
-	if s.fs != vfs.Local && s.options.mode() == modeRef {
-		if err := os.RemoveAll(s.env.Dir); err != nil { // downloads that a crash left behind
-			return err
-		}
+	if err := s.checkLending(); err != nil {
+		return err
 	}
 	// The first look is taken now, to refuse what is wrong before anything is written.
 	s.watch.due()

@@ -49,8 +49,6 @@ func (o *Options) Validate(*app.Scope) error {
 		return app.Invalidf("delete", "a file can be deleted or moved, but give only one of these options")
 	case o.ListOnly && o.disposes():
 		return app.Invalidf("list-only", "--list-only reads no file, so it cannot delete or move one")
-	case o.Mode == modeRef && o.Delete && o.LocalDir == "":
-		return app.Invalidf("delete", "--mode=ref sends only a path, so deleting could destroy the only copy; use --move-to, or for remote files --local-dir")
 	case !o.PreventDuplicates && !o.disposes():
 		return app.Invalidf("prevent-duplicates", "files already read are always remembered; use --fresh to read them again")
 	}

@@ -96,7 +96,6 @@ func TestRefusals(t *testing.T) {
 		"path=in/a.txt delimiter=;":          "--mode=csv",
 		"path=a mode=csv delimiter=ab":       "one ASCII character",
 		"path=in/a.txt charset=klingon":      "windows-1252",
-		"directory=in mode=ref delete=true":  "only copy",
 		"directory=in move-to=in":            "read again",
 		"directory=. recursive=1 move-to=to": "read again",
 		"directory=in filename-pattern=[":    "pattern",

@@ -39,7 +39,9 @@ func (s *files) readWhole(in *input, f file, out *filling) (err error) {
 		return s.blame(in, err)
 	}
 	out.Records = append(out.Records, r)
-	out.size += max(in.offset, 1)
+	if out.size += max(in.offset, 1); s.lends() {
+		out.size += app.BatchBytes // a batch of its own, so that a refusal keeps no other file
+	}
 	return io.EOF
 }
 
@@ -60,7 +62,7 @@ func readContents(r io.Reader, size int64, out *filling) ([]byte, error) {
 }
 
 // download makes a durable local copy of a remote file, and returns its absolute path.
-// Unless the user named a directory for it, the copy lasts until the commit.
+// Unless the user named a directory for it, the copy lasts until the commit, or stays for a dead letter.
 func (s *files) download(in *input, f file, out *filling) (string, error) {
 	own := filepath.Join(s.env.Dir, in.Origin)
 	target := vfs.Local.Location(filepath.Join(cmp.Or(s.options.LocalDir, own), filepath.FromSlash(f.relative)))
@@ -77,7 +79,11 @@ func (s *files) download(in *input, f file, out *filling) (string, error) {
 		return "", &app.Outage{Cause: err}
 	}
 	if s.options.LocalDir == "" {
-		out.afterCommit = append(out.afterCommit, func() { _ = os.RemoveAll(own) }) // or else the next run does
+		out.afterCommit = append(out.afterCommit, func() {
+			if !out.refused {
+				_ = os.RemoveAll(own) // a copy that stays only takes up room
+			}
+		})
 	}
 	return target, nil
 }
