@@ -6,7 +6,6 @@ import (
 	"encoding/json/v2"
 	"flag"
 	"fmt"
-	"io"
 	"net"
 	"strconv"
 	"strings"
@@ -100,19 +99,6 @@ func (r *run) dial(address string) (conn net.Conn) {
 
 func portOf(address string) string { return address[strings.LastIndexByte(address, ':')+1:] }
 
-// rsyslog starts an rsyslogd that forwards over RELP what is written to it.
-func (s *site) rsyslog(target string) io.Writer {
-	address := servertest.UnusedAddress(s.T)
-	s.Put("rsyslog.conf", fmt.Sprintf(`
-		module(load="imtcp")
-		module(load="omrelp")
-		input(type="imtcp" address="127.0.0.1" port=%q)
-		main_queue(queue.size="2000000")
-		action(type="omrelp" target="127.0.0.1" port=%q action.resumeRetryCount="-1" action.resumeInterval="1")
-		`, portOf(address), portOf(target)))
-	return s.exec("/usr/sbin/rsyslogd", "-n", "-iNONE", "-f", s.Join("rsyslog.conf")).dial(address)
-}
-
 func messageOf(t testing.TB, line string) string {
 	t.Helper()
 	var parsed struct{ MESSAGE string }
@@ -139,7 +125,7 @@ func TestRELPToHDFSLosesNoLine(t *testing.T) {
 		weir.until("more files", func() bool { return len(there.Files()) > before+1 })
 	}
 
-	rsyslog, enough, total := s.rsyslog(address), make(chan struct{}), make(chan int, 1)
+	rsyslog, enough, total := servertest.Rsyslog(t, address, `type="omrelp"`), make(chan struct{}), make(chan int, 1)
 	go func() {
 		sent := 0
 		defer func() { total <- sent }()

@@ -65,7 +65,7 @@ func TestSyslogExampleWithItsPartsSwapped(t *testing.T) {
 	s, address := newSite(t), servertest.UnusedAddress(t)
 	weir := s.start(example("syslog-hdfs", "syslog.port="+portOf(address), "input=relp", "processor=warnings", "output=stdout")...)
 	weir.dial(address)
-	fmt.Fprint(s.rsyslog(address), "<14>Jan  1 00:00:00 host app: calm\n<12>Jan  1 00:00:00 host app: worried\n")
+	fmt.Fprint(servertest.Rsyslog(t, address, `type="omrelp"`), "<14>Jan  1 00:00:00 host app: calm\n<12>Jan  1 00:00:00 host app: worried\n")
 	weir.until("the warning", func() bool { return weir.printed() != "" })
 	if got := messageOf(t, weir.stop()); got != "worried" {
 		t.Errorf("got %q", got)

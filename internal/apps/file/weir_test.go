@@ -4,10 +4,8 @@ package file
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -30,11 +28,8 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "weir")
-	build := exec.Command("go", "build", "-o", binary, "./cmd/weir")
-	build.Dir = servertest.Checkout()
-	if out, err := build.CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("build weir: %v\n%s", err, out))
+	if binary, err = servertest.BuildWeir(dir); err != nil {
+		panic(err)
 	}
 	m.Run()
 }

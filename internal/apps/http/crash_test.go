@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/weir/weir/internal/intake/intaketest"
+	"github.com/weir/weir/internal/servertest"
 )
 
 func TestEvery202SurvivesCrashesOnce(t *testing.T) {
@@ -43,7 +44,7 @@ func TestEvery202SurvivesCrashesOnce(t *testing.T) {
 	}
 	for round := range crashes + 1 {
 		goal := count.Load() + between
-		if intaketest.Await(t, "more requests to be accepted", func() bool { return count.Load() >= goal }); round < crashes {
+		if servertest.Await(t, "more requests to be accepted", func() bool { return count.Load() >= goal }); round < crashes {
 			weir.Crash()
 		}
 	}

@@ -5,9 +5,7 @@ package syslog
 import (
 	"fmt"
 	"net"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,42 +14,6 @@ import (
 	"github.com/weir/weir/internal/intake/intaketest"
 	"github.com/weir/weir/internal/servertest"
 )
-
-// relay starts an rsyslogd that forwards to target, with the given parameters of its action, and returns a connection to it.
-func relay(t *testing.T, target, action string) net.Conn {
-	program, err := exec.LookPath("rsyslogd")
-	if err != nil {
-		program = "/usr/sbin/rsyslogd"
-	}
-	dir, address := t.TempDir(), servertest.UnusedAddress(t)
-	_, port, _ := net.SplitHostPort(address)
-	_, targetPort, _ := net.SplitHostPort(target)
-	config := fmt.Sprintf(`
-		global(workDirectory=%q)
-		module(load="imtcp")
-		module(load="omrelp")
-		ruleset(name="relay" queue.type="FixedArray" queue.size="500000") {
-			action(%s target="127.0.0.1" port=%q action.resumeRetryCount="-1" action.resumeInterval="1")
-		}
-		input(type="imtcp" address="127.0.0.1" port=%q ruleset="relay")
-		action(type="omfile" file="/dev/null")`, dir, action, targetPort, port)
-	if err := os.WriteFile(filepath.Join(dir, "conf"), []byte(config), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	rsyslogd := exec.CommandContext(t.Context(), program, "-n", "-iNONE", "-f", filepath.Join(dir, "conf"))
-	rsyslogd.Stderr = t.Output()
-	if err := rsyslogd.Start(); err != nil {
-		t.Fatalf("%v; install rsyslog and rsyslog-relp", err)
-	}
-	t.Cleanup(func() { _ = rsyslogd.Wait() })
-	var conn net.Conn
-	intaketest.Await(t, "rsyslogd to listen", func() bool {
-		conn, err = net.Dial("tcp", address)
-		return err == nil
-	})
-	t.Cleanup(func() { conn.Close() })
-	return conn
-}
 
 func TestRsyslogForwards(t *testing.T) {
 	for name, c := range map[string]struct{ protocol, action string }{
@@ -64,7 +26,7 @@ func TestRsyslogForwards(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := intaketest.Listen(t, source, "protocol="+c.protocol)
-			intaketest.Send(t, relay(t, l.Address, c.action), "<165>1 2031-03-04T05:06:07Z web app 7 - - \"héllo\"\n<86>Mar  4 05:06:07 db cron[8]: done\n")
+			intaketest.Send(t, servertest.Rsyslog(t, l.Address, c.action), "<165>1 2031-03-04T05:06:07Z web app 7 - - \"héllo\"\n<86>Mar  4 05:06:07 db cron[8]: done\n")
 			records := l.Take(2).Records
 			for i, want := range []string{`20 5 web app[7] "héllo"`, "10 6 db cron[8] done"} {
 				// In RFC 5424, rsyslog keeps the space that followed a tag of RFC 3164.
@@ -81,7 +43,7 @@ func TestRsyslogSpeaksRELPOverTLS(t *testing.T) {
 	cert := intaketest.NewCertificate(t)
 	l := intaketest.Listen(t, source, cert.Options("protocol=relp", "tls-client-ca="+cert.CertFile)...)
 	action := fmt.Sprintf(`type="omrelp" tls="on" tls.authMode="certvalid" tls.caCert=%[1]q tls.myCert=%[1]q tls.myPrivKey=%q`, cert.CertFile, cert.KeyFile)
-	intaketest.Send(t, relay(t, l.Address, action), header+"private\n")
+	intaketest.Send(t, servertest.Rsyslog(t, l.Address, action), header+"private\n")
 	wantTexts(t, l.Take(1), "private")
 }
 
@@ -106,7 +68,7 @@ func TestLogger(t *testing.T) {
 func TestRELPLosesNoLineInCrashes(t *testing.T) {
 	const crashes, between = 5, 5000
 	weir := intaketest.NewCollector(t, "syslog --protocol=relp")
-	rsyslog := relay(t, weir.Address, `type="omrelp"`)
+	rsyslog := servertest.Rsyslog(t, weir.Address, `type="omrelp"`)
 	var sent int
 	send := func(lines int) {
 		var text strings.Builder
@@ -128,12 +90,12 @@ func TestRELPLosesNoLineInCrashes(t *testing.T) {
 	for range crashes {
 		before := len(weir.Lines())
 		send(2 * between)
-		intaketest.Await(t, "more files", func() bool { return len(weir.Lines()) > before+between })
+		servertest.Await(t, "more files", func() bool { return len(weir.Lines()) > before+between })
 		weir.Crash()
 	}
 	// Further lines push the last ones into a closed file, and make rsyslog notice a broken connection.
 	wanted := sent
-	intaketest.Await(t, "the last line", func() bool {
+	servertest.Await(t, "the last line", func() bool {
 		send(between / 10)
 		return written()[strconv.Itoa(wanted-1)] > 0
 	})

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -20,20 +19,20 @@ import (
 type Collector struct {
 	Address string
 
-	t           testing.TB
-	dir, stream string
-	process     *exec.Cmd
+	t                   testing.TB
+	binary, dir, stream string
+	process             *exec.Cmd
 }
 
 // NewCollector builds weir and starts it with a source, such as "http", on a free port.
 func NewCollector(t testing.TB, source string) *Collector {
 	t.Helper()
-	c := &Collector{t: t, dir: t.TempDir()}
-	build := exec.Command("go", "build", "-o", c.dir, "./cmd/weir")
-	build.Dir = servertest.Checkout()
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("build weir: %v\n%s", err, out)
+	dir := t.TempDir()
+	binary, err := servertest.BuildWeir(dir)
+	if err != nil {
+		t.Fatal(err)
 	}
+	c := &Collector{t: t, binary: binary, dir: dir}
 	c.Address = servertest.UnusedAddress(t)
 	_, port, _ := net.SplitHostPort(c.Address)
 	c.stream = source + " --port=" + port + " | file --directory=out --name=part --roll-size=16KiB --compress=zstd"
@@ -48,12 +47,12 @@ func NewCollector(t testing.TB, source string) *Collector {
 
 func (c *Collector) start() {
 	c.t.Helper()
-	c.process = exec.Command(filepath.Join(c.dir, "weir"), "run", "--data-dir=data", c.stream)
+	c.process = exec.Command(c.binary, "run", "--data-dir=data", c.stream)
 	c.process.Dir, c.process.Stderr = c.dir, c.t.Output()
 	if err := c.process.Start(); err != nil {
 		c.t.Fatal(err)
 	}
-	Await(c.t, "weir to listen", func() bool {
+	servertest.Await(c.t, "weir to listen", func() bool {
 		conn, err := net.Dial("tcp", c.Address)
 		return err == nil && conn.Close() == nil
 	})
@@ -97,14 +96,4 @@ func (c *Collector) Lines() (lines []string) {
 		lines = append(lines, strings.Split(string(data[:len(data)-1]), "\n")...)
 	}
 	return lines
-}
-
-// Await waits for something that another process brings about.
-func Await(t testing.TB, what string, happened func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(Patience); !happened(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
 }
