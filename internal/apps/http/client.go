@@ -117,7 +117,7 @@ func (c *client) broken(who string, req *http.Request, err error) error {
 
 func failure(who string, req *http.Request, resp *http.Response, body string) error {
 	status := resp.StatusCode
-	err := fmt.Errorf("%s: %s", who, strings.TrimSpace(strconv.Itoa(status)+" "+http.StatusText(status)))
+	err := fmt.Errorf("%s: status %s", who, strings.TrimSpace(strconv.Itoa(status)+" "+http.StatusText(status)))
 	outage := &app.Outage{Cause: err, After: retryAfter(resp.Header.Get("Retry-After"), time.Now())}
 	switch status {
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusProxyAuthRequired, http.StatusPaymentRequired,

@@ -73,8 +73,8 @@ func TestFailuresAreTyped(t *testing.T) {
 		b := apptest.Batch("200", status, "204")
 		err := s.Write(t.Context(), b)
 		if got, _ := errors.AsType[*app.Outage](err); want == nil && err == nil && len(b.Rejected) == 1 {
-			if err = b.Rejected[0].Cause; !strings.Contains(err.Error(), "no good") {
-				t.Errorf("%s: the server's reason is missing from %v", status, err)
+			if err = b.Rejected[0].Cause; !strings.Contains(err.Error(), "status "+status) || !strings.Contains(err.Error(), "no good") {
+				t.Errorf("%s: the status or the reason is missing from %v", status, err)
 			}
 		} else if want == nil || got == nil || got.Done != 1 || got.After != want.After || got.Answered != want.Answered || len(b.Rejected) > 0 {
 			t.Fatalf("%s: got %#v and %v", status, got, b.Rejected)
