@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weir/weir/internal/plan"
@@ -44,6 +45,7 @@ type Run struct {
 	Resumes bool
 
 	hosted bool
+	begun  atomic.Bool
 	opened time.Time
 	plan   *plan.Plan
 	store  *store.Store
@@ -142,6 +144,7 @@ func (r *Run) Begin() error {
 	for i, s := range r.stages {
 		s.lease.Epoch = epochs[i]
 	}
+	r.begun.Store(true)
 	return nil
 }
 

@@ -122,7 +122,10 @@ type noRoom struct{ error }
 
 // refusal is [app.Env.Refusal].
 func (s *stage) refusal() error {
-	if s.resumed.Load() != nil {
+	switch {
+	case !s.begun.Load(): // a source may ask as soon as it is open, while its stage is still being put together
+		return nil
+	case s.resumed.Load() != nil:
 		return errPaused
 	}
 	return s.room()

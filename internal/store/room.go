@@ -63,6 +63,18 @@ func (s *Store) Destinations() (names []string) {
 	return names
 }
 
+// Groups returns those of all destinations.
+func (s *Store) Groups() (groups []Input) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name, l := range s.logs {
+		for _, group := range l.groups() {
+			groups = append(groups, Input{name, group})
+		}
+	}
+	return groups
+}
+
 // Backlog returns how many records a group has yet to commit.
 func (s *Store) Backlog(input Input) int64 {
 	s.mu.Lock()

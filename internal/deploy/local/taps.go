@@ -11,23 +11,15 @@ import (
 
 // DetachTaps lets go of the groups that no longer read the apps of running streams, so that they hold up nobody.
 // A stream's own group goes only if it has no backlog, or is among those that were drained.
-func (d *Deployer) DetachTaps(drained ...plan.Input) error {
-	status, err := d.store.Status()
-	if err != nil {
-		return err
-	}
-	for _, destination := range status.Destinations {
-		parent := d.parentOf(destination.Name)
-		if parent == nil {
+func (d *Deployer) DetachTaps(drained ...plan.Input) (err error) {
+	for _, group := range d.store.Groups() {
+		input, parent := plan.Input(group), d.parentOf(group.Destination)
+		if parent == nil || slices.Contains(innerInputs(parent.spec().Plan), input) ||
+			input.Group == parent.name && d.store.Backlog(group) > 0 && !slices.Contains(drained, input) {
 			continue
 		}
-		for _, group := range destination.Groups {
-			input := plan.Input{Destination: destination.Name, Group: group.Name}
-			kept := group.Name == parent.name && group.Backlog > 0 && !slices.Contains(drained, input) ||
-				slices.Contains(innerInputs(parent.spec().Plan), input)
-			if !kept && !d.reads(input) && !d.awaited(input) {
-				err = errors.Join(err, d.store.Leave(store.Input(input)))
-			}
+		if !d.reads(input) && !d.awaited(input) {
+			err = errors.Join(err, d.store.Leave(group))
 		}
 	}
 	return err
