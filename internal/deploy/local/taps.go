@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/weir/weir/internal/plan"
-	"github.com/weir/weir/internal/store"
 )
 
 // DetachTaps lets go of the groups that no longer read the apps of running streams, so that they hold up nobody.
