@@ -12,9 +12,9 @@ import (
 type Options struct {
 	Host           string `opt:"host" also:"server.address" default:"127.0.0.1" doc:"Address to listen on. 0.0.0.0 lets other machines connect."`
 	MaxConnections int    `opt:"max-connections" default:"16384" doc:"Most open connections, up to three quarters of the process's file limit. One more closes a connection that has long been silent."`
-	TLSCert        string `opt:"tls-cert" also:"server.ssl.certificate" doc:"PEM file with the certificate chain. Turns TLS on."`
-	TLSKey         string `opt:"tls-key" also:"server.ssl.certificate-private-key" doc:"PEM file with the certificate's private key."`
-	TLSClientCA    string `opt:"tls-client-ca" doc:"PEM file of authorities. Each client must show a certificate that one of them signed."`
+	TLSCert        string `opt:"tls-cert,local" also:"server.ssl.certificate" doc:"PEM file with the certificate chain. Turns TLS on."`
+	TLSKey         string `opt:"tls-key,local" also:"server.ssl.certificate-private-key" doc:"PEM file with the certificate's private key."`
+	TLSClientCA    string `opt:"tls-client-ca,local" doc:"PEM file of authorities. Each client must show a certificate that one of them signed."`
 }
 
 // Check refuses options that cannot work, with the port that goes with them.

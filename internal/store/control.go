@@ -31,7 +31,7 @@ type Control struct {
 
 // OpenControl opens the control data in the directory of a store that this process has open.
 func OpenControl(dir Dir, box *secret.Box) (*Control, error) {
-	db, err := openDatabase(dir.path(controlFile), "rwc", controlMigrations)
+	db, err := openDatabase(dir.path(controlFile), true, controlMigrations)
 	return &Control{db, box}, err
 }
 

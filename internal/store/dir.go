@@ -72,7 +72,7 @@ func (d Dir) Settled() bool { return d.has(settledFile) }
 
 // Inspect opens the store's database, whether or not it is running.
 func (d Dir) Inspect() (*DB, error) {
-	db, err := openDB(d, "rw")
+	db, err := openDB(d, false)
 	if err != nil && !d.has(dbFile) {
 		return nil, ErrGone
 	}

@@ -3,19 +3,28 @@ package store
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/weir/weir/app"
 )
 
 // DiskRoom says why the disk can take no new records, or returns nil.
 func (s *Store) DiskRoom() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	// Space comes back without a commit to notice it.
-	if s.diskLow = s.diskLow && s.Dir.Spare() <= 0; s.diskLow {
+	if s.diskLow() {
 		return fmt.Errorf("the disk of %s is nearly full", s.Dir)
 	}
 	return nil
+}
+
+// diskLow is cheap enough to ask for each request.
+func (s *Store) diskLow() bool {
+	const remembered = 20 * time.Millisecond
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if time.Since(s.disk.measured) > remembered {
+		s.disk.low, s.disk.measured = s.Dir.Spare() <= 0, time.Now()
+	}
+	return s.disk.low
 }
 
 // Room says why a destination can take no more, or returns nil.

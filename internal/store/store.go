@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // A Store is a database that this process has locked in order to run streams on it. It is safe for concurrent use.
@@ -24,7 +25,10 @@ type Store struct {
 	logs      map[string]*log
 	cached    int              // bytes in the tails of all logs
 	deadBytes map[string]int64 // by stream
-	diskLow   bool
+	disk      struct {
+		low      bool
+		measured time.Time
+	}
 	committed signal
 	rung      signal
 }
@@ -36,7 +40,7 @@ func Open(dir Dir) (s *Store, err error) {
 		return nil, err
 	}
 	created := !dir.has(dbFile)
-	if s.DB, err = openDB(dir, "rwc"); err != nil {
+	if s.DB, err = openDB(dir, true); err != nil {
 		return nil, errors.Join(err, s.lock.Close())
 	}
 	if err = s.start(created); err != nil {
@@ -66,7 +70,6 @@ func (s *Store) start(created bool) (err error) {
 	if s.writer, err = newWriter(s); err != nil {
 		return errors.Join(err, s.bell.Close())
 	}
-	s.diskLow = s.Dir.Spare() <= 0
 	s.writing.Go(s.writer.run)
 	s.listening.Go(s.listen)
 	return nil

@@ -82,9 +82,7 @@ func (w *writer) commit(group ...*request) error {
 // file's end, where a backlog has its newest frames, so it waits until little is left to move or the disk is low.
 func (w *writer) shrink() bool {
 	const worthwhile, step = 32 << 20, "PRAGMA incremental_vacuum(512)"
-	w.store.mu.Lock()
-	diskLow := w.store.diskLow
-	w.store.mu.Unlock()
+	diskLow := w.store.diskLow()
 	if w.trimmed == 0 || w.trimmed < worthwhile && !diskLow {
 		return false
 	}
@@ -156,7 +154,6 @@ func (tx *transaction) scan(query string, args []any, columns ...any) {
 
 func (tx *transaction) publish() {
 	s := tx.store
-	diskLow := s.Dir.Spare() <= 0
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for name, change := range tx.logs {
@@ -165,6 +162,5 @@ func (tx *transaction) publish() {
 	if tx.deadBytes != nil {
 		s.deadBytes = tx.deadBytes
 	}
-	s.diskLow = diskLow
 	s.committed.fire()
 }

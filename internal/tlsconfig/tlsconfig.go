@@ -11,9 +11,9 @@ import (
 
 // Client holds the options of an app that connects to a server. Its own options embed them.
 type Client struct {
-	TLSCA   string `opt:"tls-ca" doc:"PEM file of the authorities to trust, in place of the system's."`
-	TLSCert string `opt:"tls-cert" doc:"PEM file with a client certificate, for a server that asks for one."`
-	TLSKey  string `opt:"tls-key" doc:"PEM file with the client certificate's private key."`
+	TLSCA   string `opt:"tls-ca,local" doc:"PEM file of the authorities to trust, in place of the system's."`
+	TLSCert string `opt:"tls-cert,local" doc:"PEM file with a client certificate, for a server that asks for one."`
+	TLSKey  string `opt:"tls-key,local" doc:"PEM file with the client certificate's private key."`
 }
 
 // Check does no I/O.

@@ -23,7 +23,7 @@ type Options struct {
 	Username string     `opt:"username" also:"factory.username" default:"anonymous" doc:"User to log in as."`
 	Password app.Secret `opt:"password" also:"factory.password" doc:"User's password."`
 	TLS      bool       `opt:"tls" doc:"Encrypt the login and the data with explicit TLS, and check the server's certificate."`
-	CA       string     `opt:"tls-ca" doc:"PEM file of the certificates to trust instead of the system's. Turns TLS on."`
+	CA       string     `opt:"tls-ca,local" doc:"PEM file of the certificates to trust instead of the system's. Turns TLS on."`
 	vfs.Remote
 }
 

@@ -28,9 +28,9 @@ type Options struct {
 	Port             int        `opt:"port" also:"factory.port" default:"22" doc:"Server's port."`
 	Username         string     `opt:"username,required" also:"factory.username" doc:"User to log in as."`
 	Password         app.Secret `opt:"password" also:"factory.password" doc:"User's password."`
-	PrivateKey       app.Secret `opt:"private-key" also:"factory.private-key" doc:"User's private key: the path of its file, or its text."`
+	PrivateKey       app.Secret `opt:"private-key,local" also:"factory.private-key" doc:"User's private key: the path of its file, or its text."`
 	PassPhrase       app.Secret `opt:"pass-phrase" also:"factory.pass-phrase" doc:"Pass phrase of the private key."`
-	KnownHosts       string     `opt:"known-hosts" also:"factory.known-hosts" doc:"File that lists the server's key. By default ~/.ssh/known_hosts."`
+	KnownHosts       string     `opt:"known-hosts,local" also:"factory.known-hosts" doc:"File that lists the server's key. By default ~/.ssh/known_hosts."`
 	AllowUnknownKeys bool       `opt:"allow-unknown-keys" also:"factory.allow-unknown-keys" doc:"Trust a server that is not listed, and so whoever poses as it. A changed key is still refused."`
 	vfs.Remote
 }

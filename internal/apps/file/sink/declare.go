@@ -9,6 +9,7 @@ import "github.com/weir/weir/app"
 
 // File is the sink for local files.
 var File = app.NewSink("file", "Writes records to local files: one file, files named by an expression, or rolling files.", openFile,
+	app.Local,
 	app.Prefix("file", "file.consumer"),
 	app.Details("Each record is written exactly once, also across a crash.\n\n"+
 		"`--path` appends to one file, which `tail -f` can follow. Its extension chooses the format: JSON objects become "+

@@ -36,7 +36,7 @@ type Options struct {
 	RollIdle  time.Duration  `opt:"roll-idle" doc:"Closes a rolling file that has had no record for this long."`
 	Compress  compression    `opt:"compress" enum:"gzip,zstd" doc:"Compresses rolling files."`
 
-	Copy string `opt:"copy" enum:"contents,ref" doc:"Makes one file of each record: from its payload, or from the local file that its payload names."`
+	Copy string `opt:"copy,local" enum:"contents,ref" doc:"Makes one file of each record: from its payload, or from the local file that its payload names."`
 }
 
 type fileOptions struct {

@@ -18,6 +18,7 @@ A record that cannot be read becomes a dead letter, and the rest flow on.`
 
 // File reads local files.
 var File = app.NewSource("file", "Reads a file, watches a directory or follows growing files.", openLocal,
+	app.Local,
 	app.Details("Give one of `--path`, `--directory` and `--tail`. A restarted run goes on where it stopped, "+
 		"with no record lost or doubled; a named run reads only what is new.\n"+
 		modesTable+"| `ref` | the file's absolute path, for a sink that copies files |\n"+decoding+

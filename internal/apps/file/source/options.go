@@ -31,7 +31,7 @@ type Options struct {
 	fileOptions
 	RenameTo     *app.Expr `opt:"rename-remote-files-to" doc:"Path to move each file to once it is safely delivered; the payload is its present path."`
 	ListOnly     bool      `opt:"list-only,identity" doc:"Send each file's remote path instead of reading it."`
-	LocalDir     string    `opt:"local-dir" doc:"With --mode=ref, where files are downloaded to and kept. By default a copy lasts until its record is delivered."`
+	LocalDir     string    `opt:"local-dir,local" doc:"With --mode=ref, where files are downloaded to and kept. By default a copy lasts until its record is delivered."`
 	PreserveTime bool      `opt:"preserve-timestamp" default:"true" doc:"Give a downloaded file the remote file's modification time."`
 }
 
