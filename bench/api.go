@@ -18,6 +18,8 @@ import (
 
 const ticks = "time --fixed-delay=60s | transform --expression=payload.toUpperCase() | log"
 
+const askEvery = 20 * time.Millisecond
+
 func serverCommand(port int) command {
 	return command{args: []string{"server", "--data-dir", "data", "--port", strconv.Itoa(port)}}
 }
@@ -90,6 +92,7 @@ func streamOnServer(middle string) func(*trial, *process) (result, error) {
 			asked := time.Now()
 			err := t.call("/runtime/streams/s", nil, &page)
 			latencies = append(latencies, time.Since(asked))
+			time.Sleep(askEvery) // the client shares the cores, and is not the load
 			return err == nil && page.Embedded["streamStatusResourceList"][0].State == "finished", err
 		})
 		slices.Sort(latencies)

@@ -11,10 +11,12 @@ import (
 // DiskRoom says why the disk can take no new records, or returns nil.
 func (s *Store) DiskRoom() error {
 	if s.diskLow() {
-		return fmt.Errorf("the disk of %s is nearly full", s.Dir)
+		return s.Dir.nearlyFull()
 	}
 	return nil
 }
+
+func (d Dir) nearlyFull() error { return fmt.Errorf("the disk of %s is nearly full", d) }
 
 // diskLow is cheap enough to ask for each request.
 func (s *Store) diskLow() bool {

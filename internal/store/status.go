@@ -77,6 +77,14 @@ func (db *DB) Status() (*Status, error) {
 	if status.Streams, err = streamStatuses(tx, status.Running); err == nil {
 		status.Destinations, err = destinationStatuses(tx)
 	}
+	// A stream cannot store that there is no room to store anything.
+	if status.Running && len(status.Destinations) > 0 && db.Dir.Spare() <= 0 {
+		for i := range status.Streams {
+			if s := &status.Streams[i]; s.State == Running {
+				s.State, s.Error, s.ErrorTime = Full, db.Dir.nearlyFull().Error(), time.Now()
+			}
+		}
+	}
 	return status, db.describe(err)
 }
 
