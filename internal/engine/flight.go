@@ -128,7 +128,7 @@ func (s *stage) skips() bool {
 func (s *stage) account(f *flight) (*node, error) {
 	read := f.hops[0]
 	arrived := len(read.records) + read.rejected
-	s.read += int64(arrived)
+	s.read, s.next.records = s.read+int64(arrived), s.next.records+int64(arrived)
 	origin := s.nodes[0]
 	if err := s.bury(origin, store.DeadLetter{}, arrived, f.Rejected[:read.rejected]); err != nil {
 		return nil, err

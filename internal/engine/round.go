@@ -12,6 +12,7 @@ import (
 type round struct {
 	store.Commit
 	needed  bool
+	records int64         // that the stage read for it
 	bytes   int           // held in memory for it, by the stage or its sink
 	senders []func(error) // wait for the commit
 	done    chan error
@@ -66,8 +67,10 @@ func (s *stage) nextRound() time.Time {
 	switch {
 	case s.committing != nil || !s.next.needed || s.holding():
 		return time.Time{}
-	case len(s.next.senders) > 0 || s.next.bytes >= s.roundLimit()/4:
+	case s.next.bytes >= s.roundLimit()/4, len(s.next.senders) > 0 && s.read >= s.crowd.read:
 		return s.opened
+	case len(s.next.senders) > 0:
+		return s.crowd.until
 	case len(s.next.Frames) > 0:
 		return s.lastRound.Add(framesPace)
 	}
@@ -116,7 +119,19 @@ func (s *stage) publish(ctx context.Context, token []byte) error {
 	return s.retry(ctx, s.End(), func() error { return s.preparer.Publish(ctx, token) })
 }
 
-func (s *stage) endRound() { s.committing = nil }
+// A crowd is the senders that a round has just answered. They tend to send again at once, and one commit for all
+// of them is cheaper than one for the quickest and another for the rest. A lone sender never waits.
+type crowd struct {
+	read  int64     // what the stage will have read when they are all back
+	until time.Time // when to commit without them
+}
+
+const maxCrowdWait = 2 * time.Millisecond
+
+func (s *stage) endRound() {
+	s.crowd = crowd{s.read + s.committing.records, time.Now().Add(min(2*time.Since(s.lastRound), maxCrowdWait))}
+	s.committing = nil
+}
 
 func (s *stage) awaitRound() error {
 	if s.committing == nil {

@@ -47,6 +47,7 @@ type stage struct {
 	// The rest belongs to the goroutine that keeps the order.
 	next          *round // is being filled
 	committing    *round // is with the committer, if not nil
+	crowd         crowd
 	lastRound     time.Time
 	read, written int64
 	pausing       error // why the stage pauses once its flights have landed

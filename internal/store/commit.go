@@ -20,6 +20,8 @@ type Lease struct {
 	Token []byte
 	// Continues is false until the stage has committed, and again when its run starts afresh.
 	Continues bool
+
+	counted time.Time
 }
 
 // A Commit moves one stage forward. All of it happens, or none.
@@ -40,7 +42,8 @@ type Commit struct {
 	Token []byte
 }
 
-// Commit returns once c is durable. An [*app.Outage] means that it may be tried again.
+// Commit returns once c is durable. A lease has one commit under way at a time.
+// An [*app.Outage] means that it may be tried again.
 func (s *Store) Commit(c *Commit) error {
 	// Compressing here keeps that work off the one writer.
 	sealed := map[string][]Frame{}
@@ -52,10 +55,20 @@ func (s *Store) Commit(c *Commit) error {
 			sealed[destination] = append(sealed[destination], Frame{Records: int64(b.Records), Body: b.Body, Sealed: *scratch})
 		}
 	}
+	// The counts only feed the status, and would double the pages that a small commit writes.
+	const countEvery = 50 * time.Millisecond
+	counting := c.Token != nil || time.Since(c.Lease.counted) >= countEvery
+	if counting {
+		c.Lease.counted = time.Now()
+	}
 	return s.do(func(tx *transaction) error {
-		if tx.exec(`UPDATE stages SET read = ?, written = ?, token = coalesce(?, token), continues = 1 WHERE name = ? AND epoch = ?`,
-			c.Read, c.Written, c.Token, c.Lease.Stage, c.Lease.Epoch) == 0 {
+		var epoch int64
+		if tx.scan(`SELECT epoch FROM stages WHERE name = ?`, []any{c.Lease.Stage}, &epoch); epoch != c.Lease.Epoch {
 			return ErrReplaced
+		}
+		if counting {
+			tx.exec(`UPDATE stages SET read = ?, written = ?, token = coalesce(?, token), continues = 1 WHERE name = ?`,
+				c.Read, c.Written, c.Token, c.Lease.Stage)
 		}
 		for owner, entries := range c.Entries {
 			tx.putEntries(owner, entries)

@@ -80,12 +80,12 @@ func TestReplacedStageCannotCommitAndHarmsNoOther(t *testing.T) {
 	var commits sync.WaitGroup
 	for range 50 {
 		commits.Go(func() {
-			if err := s.Commit(appending(old, "stale")); !errors.Is(err, ErrReplaced) {
+			if err := s.Commit(appending(new(*old), "stale")); !errors.Is(err, ErrReplaced) {
 				t.Errorf("the old epoch got %v", err)
 			}
 		})
 		commits.Go(func() {
-			if err := s.Commit(appending(current, "good")); err != nil {
+			if err := s.Commit(appending(new(*current), "good")); err != nil {
 				t.Error(err)
 			}
 		})
