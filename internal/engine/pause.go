@@ -37,9 +37,8 @@ func (s *stage) awaitResume(ctx context.Context) bool {
 	}
 	select {
 	case <-*resumed:
-		return true
 	case <-s.intake.Done():
 	case <-ctx.Done():
 	}
-	return false
+	return isClosed(*resumed) // also if the stop came on its heels
 }

@@ -31,9 +31,9 @@ type part struct {
 	nudged chan struct{} // ends a wait for the next start
 	done   chan struct{}
 
-	mu       sync.Mutex
-	run      *engine.Run // nil between runs
-	stopping bool
+	mu                sync.Mutex
+	run               *engine.Run // nil between runs
+	stopping, halting bool
 
 	health health
 }
@@ -83,9 +83,8 @@ func (p *part) begin(o *opening) (*engine.Run, error) {
 	p.announce(o.plan)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.run = o.run; p.stopping {
-		p.run.Halt()
-	}
+	p.run = o.run
+	p.steer()
 	p.run.Pause(p.isPaused)
 	return o.run, nil
 }
@@ -192,20 +191,33 @@ func (p *part) isPaused(stage *plan.Stage) bool {
 
 // stop lets the part drain for a time, unless it is stuck anyway, and returns when it has stopped.
 func (p *part) stop(drain time.Duration) {
-	p.mu.Lock()
-	run := p.run
-	p.stopping = true
-	p.mu.Unlock()
-	p.nudge()
-	if run != nil {
-		if run.Stop(); drain == 0 || p.health.overall() != store.Running {
-			run.Halt()
-		}
-		defer time.AfterFunc(drain, run.Halt).Stop()
+	if state := p.health.overall(); state != store.Running && state != Starting {
+		drain = 0
 	}
+	p.reach(drain == 0)
+	p.nudge()
+	defer time.AfterFunc(drain, func() { p.reach(true) }).Stop()
 	defer time.AfterFunc(drain+closeTime, p.abort).Stop()
 	<-p.done
 	p.abort()
+}
+
+// reach takes a stop to its next step, for the run that is under way or the one that is about to begin.
+func (p *part) reach(halting bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stopping, p.halting = true, halting
+	p.steer()
+}
+
+// steer brings the run in line with the stop. The caller holds mu.
+func (p *part) steer() {
+	switch {
+	case p.run != nil && p.halting:
+		p.run.Halt()
+	case p.run != nil && p.stopping:
+		p.run.Stop()
+	}
 }
 
 // announce starts the log of each app, so that its file is there to be followed.

@@ -138,7 +138,7 @@ func (h *health) of(label string, index int) (state store.State, pausedItself bo
 func (h *health) overall() store.State {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	state := h.base
+	state := cmp.Or(h.base, Starting)
 	for _, other := range h.stages {
 		state = store.Graver(state, other)
 	}
